@@ -1,0 +1,131 @@
+//! The few loops where the time goes, once for each instruction set.
+
+// A feature for a board may be on in a build for another processor, so each back end needs both.
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod row;
+pub(crate) mod scalar;
+
+pub use row::Row;
+
+use core::fmt;
+
+use crate::Number;
+use crate::arena::first_mut;
+use crate::matrix::Matrix;
+use crate::number::Arithmetic;
+use crate::random::Streams;
+
+/// Rows of gradient that are held on the stack at once. It is even, so noise pairs are not split.
+pub(crate) const TILE: usize = 4;
+
+/// A set of kernels. Holding one proves that this processor can run it.
+///
+/// ```
+/// use mfld::Backend;
+///
+/// assert_eq!(Backend::<f32>::scalar().name(), "scalar");
+/// assert!(Backend::<f32>::available().any(|backend| backend.name() == Backend::<f32>::best().name()));
+/// ```
+#[derive(Clone, Copy)]
+pub struct Backend<N: Number>(&'static dyn Kernels<N>);
+
+impl<N: Number> Backend<N> {
+    /// The fastest kernels here: found at run time on a PC, and named by a Cargo feature on a board.
+    pub fn best() -> Self {
+        Self(N::best_kernels())
+    }
+
+    /// Safe, portable code that gives the same bits on every processor.
+    pub const fn scalar() -> Self {
+        Self(N::SCALAR)
+    }
+
+    /// The scalar back end, and then the best one if that is another.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let best = Some(Self::best()).filter(|best| best.name() != Self::scalar().name());
+        [Self::scalar()].into_iter().chain(best)
+    }
+
+    /// Such as `"scalar"` or `"avx2"`.
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    pub(crate) const fn kernels(self) -> &'static dyn Kernels<N> {
+        self.0
+    }
+}
+
+impl<N: Number> fmt::Debug for Backend<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+pub(crate) fn best_f32() -> &'static dyn Kernels<f32> {
+    cfg_select! {
+        target_arch = "x86_64" => { avx2::detect().map_or(f32::SCALAR, |avx2| avx2) }
+        _ => { f32::SCALAR }
+    }
+}
+
+pub(crate) fn best_i16() -> &'static dyn Kernels<i16> {
+    i16::SCALAR
+}
+
+/// The kernels of one back end. The [`scalar`] ones define the results: an `i16` back end gives the
+/// same bits, and an `f32` one stays within the conformance suite's tolerances.
+///
+/// Where lengths disagree, a kernel works on what all its arguments have and touches nothing else.
+pub trait Kernels<N: Arithmetic>: Sync {
+    /// What [`Backend::name`] gives.
+    fn name(&self) -> &'static str;
+
+    /// `out[j]` = `readings[j]` scaled by `columns[j]`.
+    fn scale(&self, columns: &[N::Column], readings: &[N], out: &mut [N]) {
+        scalar::scale(columns, readings, out);
+    }
+
+    /// `out[i]` = Σₖ `inputs[i][k]`·`rows[k]`.
+    fn product(&self, inputs: &Matrix<'_, N>, rows: &[Row<N>], out: &mut [Row<N>]);
+
+    /// Replaces each value by its tanh.
+    fn tanh(&self, rows: &mut [Row<N>]);
+
+    /// `scores[i][k]` += `share`·(`activations[i]`·`heads[k]`, summed over the lanes), where `scores`
+    /// has a row for each activation and `share` is a power of two.
+    fn score(&self, heads: &[Row<N>], activations: &[Row<N>], share: N, scores: &mut [N]);
+
+    /// `tanhs[i]` = (1 − `tanhs[i]`²)·Σₖ `residuals[i][k]`·`rows[k]`: the chain rule through tanh.
+    fn slope(&self, residuals: &Matrix<'_, N>, rows: &[Row<N>], tanhs: &mut [Row<N>]);
+
+    /// Moves `weights` by their gradient, decay and noise. Each two rows share one Box-Muller pair
+    /// from each lane's stream, and an odd last row drops the second half of its pair.
+    fn update(
+        &self,
+        gradient: &[Row<N>],
+        weights: &mut [Row<N>],
+        noise: &mut Streams,
+        rates: &N::Rates,
+    );
+
+    /// [`update`](Self::update) with the gradient that [`product`](Self::product) gives.
+    fn descend(
+        &self,
+        inputs: &Matrix<'_, N>,
+        deltas: &[Row<N>],
+        weights: &mut [Row<N>],
+        noise: &mut Streams,
+        rates: &N::Rates,
+    ) {
+        let mut inputs = *inputs;
+        let mut tile = [Row::splat(N::ZERO); TILE];
+        for weights in first_mut(weights, inputs.height()).chunks_mut(TILE) {
+            let gradient = first_mut(&mut tile, weights.len());
+            self.product(&inputs, deltas, gradient);
+            self.update(gradient, weights, noise, rates);
+            inputs = inputs.skip(TILE);
+        }
+    }
+}

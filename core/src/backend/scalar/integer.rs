@@ -1,0 +1,133 @@
+//! The scalar kernels for `i16`. Every other `i16` back end gives these bits.
+//!
+//! [`crate::number::integer`] has the formats, and the bounds that keep each sum within 32 bits.
+
+use super::tables::{ANGLES, RADII, RADIUS, SINE, SINE_BITS, TANH, TANH_STEP_BITS};
+use super::{Scalar, for_each_score};
+use crate::backend::{Kernels, Row};
+use crate::matrix::Matrix;
+use crate::number::integer::{INPUT_BITS, Rates, SCORE_BITS, UNIT_BITS, round_shift, saturate};
+use crate::random::Streams;
+use crate::strip::LANES;
+
+impl Kernels<i16> for Scalar {
+    fn name(&self) -> &'static str {
+        "scalar"
+    }
+
+    fn product(&self, inputs: &Matrix<'_, i16>, rows: &[Row<i16>], out: &mut [Row<i16>]) {
+        product(inputs, rows, out);
+    }
+
+    fn tanh(&self, rows: &mut [Row<i16>]) {
+        tanh(rows);
+    }
+
+    fn score(&self, heads: &[Row<i16>], activations: &[Row<i16>], share: i16, scores: &mut [i16]) {
+        score(heads, activations, share, scores);
+    }
+
+    fn slope(&self, residuals: &Matrix<'_, i16>, rows: &[Row<i16>], tanhs: &mut [Row<i16>]) {
+        slope(residuals, rows, tanhs);
+    }
+
+    fn update(
+        &self,
+        gradient: &[Row<i16>],
+        weights: &mut [Row<i16>],
+        noise: &mut Streams,
+        rates: &Rates,
+    ) {
+        update(gradient, weights, noise, rates);
+    }
+}
+
+pub fn product(inputs: &Matrix<'_, i16>, rows: &[Row<i16>], out: &mut [Row<i16>]) {
+    for (index, out) in (0..inputs.height()).zip(out) {
+        for (out, sum) in out.iter_mut().zip(combine(inputs.row(index), rows)) {
+            *out = saturate(round_shift(sum, INPUT_BITS));
+        }
+    }
+}
+
+/// Interpolates in a table that spans every `i16`, so it needs neither a sign nor a clamp.
+pub fn tanh(rows: &mut [Row<i16>]) {
+    for value in rows.iter_mut().flat_map(|row| &mut row.0) {
+        let raised = usize::from(*value as u16 ^ 1 << 15);
+        let (index, fraction) = (raised >> TANH_STEP_BITS, raised % (1 << TANH_STEP_BITS));
+        let (below, above) = (i32::from(TANH[index]), i32::from(TANH[index + 1]));
+        *value = (below + round_shift((above - below) * fraction as i32, TANH_STEP_BITS)) as i16;
+    }
+}
+
+pub fn score(heads: &[Row<i16>], activations: &[Row<i16>], share: i16, scores: &mut [i16]) {
+    for_each_score(heads, activations, scores, |activation, head, score| {
+        let dot: i32 = activation
+            .iter()
+            .zip(head.iter())
+            .map(|(&a, &h)| i32::from(a) * i32::from(h))
+            .sum();
+        *score += round_shift(
+            (dot >> UNIT_BITS) * i32::from(share),
+            2 * UNIT_BITS - SCORE_BITS,
+        ) as i16;
+    });
+}
+
+pub fn slope(residuals: &Matrix<'_, i16>, rows: &[Row<i16>], tanhs: &mut [Row<i16>]) {
+    for (index, tanhs) in (0..residuals.height()).zip(tanhs) {
+        for (tanh, sum) in tanhs.iter_mut().zip(combine(residuals.row(index), rows)) {
+            let derivative = (1 << UNIT_BITS) - (i32::from(*tanh).pow(2) >> UNIT_BITS);
+            *tanh = saturate(round_shift(
+                round_shift(sum, UNIT_BITS) * derivative,
+                UNIT_BITS,
+            ));
+        }
+    }
+}
+
+pub fn update(gradient: &[Row<i16>], weights: &mut [Row<i16>], noise: &mut Streams, rates: &Rates) {
+    for (weights, gradient) in weights.chunks_mut(2).zip(gradient.chunks(2)) {
+        for lane in 0..LANES {
+            let kicks = box_muller(noise.next(lane), rates.noise);
+            for ((weights, gradient), kick) in weights.iter_mut().zip(gradient).zip(kicks) {
+                let weight = i32::from(weights[lane]);
+                let change = i32::from(rates.gradient) * i32::from(gradient[lane])
+                    + i32::from(rates.decay) * weight
+                    + kick;
+                weights[lane] = saturate(weight + round_shift(change, rates.shift.into()));
+            }
+        }
+    }
+}
+
+/// Two independent standard normals in Q12, times `factor`, from one random word.
+///
+/// The top 9 bits choose the radius. In the outermost ring the next 9 choose again, which carries
+/// the tail to 5.1. The low 9 bits choose the angle.
+#[inline(always)]
+fn box_muller(word: u32, factor: i16) -> [i32; 2] {
+    let ring = (word >> 23) as usize;
+    let radius = if ring == 0 {
+        RADIUS[RADII + (word >> 14) as usize % RADII]
+    } else {
+        RADIUS[ring]
+    };
+    let amplitude = round_shift(i32::from(factor) * i32::from(radius), SINE_BITS);
+    let angle = word as usize % ANGLES;
+    [
+        amplitude * i32::from(SINE[angle + ANGLES / 4]),
+        amplitude * i32::from(SINE[angle]),
+    ]
+}
+
+#[inline(always)]
+fn combine(factors: impl Iterator<Item = i16>, rows: &[Row<i16>]) -> [i32; LANES] {
+    let mut sums = [0; LANES];
+    for (factor, row) in factors.zip(rows) {
+        sums.iter_mut()
+            .zip(row.iter())
+            .for_each(|(sum, &value)| *sum += i32::from(factor) * i32::from(value));
+    }
+    sums
+}

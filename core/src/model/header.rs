@@ -1,0 +1,152 @@
+//! The section that says what the rest of a model is.
+
+use super::{Reader, Section, Tag, Writer};
+use crate::{Error, Neuron, Number, NumberKind, Settings, Shape, StepSchedule};
+
+const LEN: usize = 68;
+
+/// A model's shape, settings and place in its schedule: all that resuming needs beside the particles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Header {
+    /// The shape that it was trained with.
+    pub shape: Shape,
+    /// The settings of its latest schedule.
+    pub settings: Settings,
+    /// How many schedules came before that one.
+    pub run: u32,
+    /// The steps taken of it.
+    pub step: u32,
+}
+
+impl Header {
+    pub(crate) fn write(&self, writer: &mut Writer<'_>) -> Result<(), Error> {
+        let Self {
+            shape,
+            settings,
+            run,
+            step,
+        } = self;
+        let words = [
+            shape.inputs as u32,
+            shape.particles as u32,
+            shape.classes as u32,
+            shape.max_classes.map_or(0, u32::from),
+            shape.batch as u32,
+            settings.seed as u32,
+            (settings.seed >> 32) as u32,
+            settings.steps,
+            settings.step_size.to_bits(),
+            settings.temperature.to_bits(),
+            settings.decay.to_bits(),
+            settings.scale.to_bits(),
+            settings.start_sd.to_bits(),
+            *run,
+            *step,
+        ];
+        writer.section(Tag::HEADER, LEN)?;
+        words
+            .iter()
+            .try_for_each(|word| writer.bytes(&word.to_le_bytes()))?;
+        writer.bytes(&[
+            (shape.neuron == Neuron::Paper).into(),
+            shape.mixing.into(),
+            (settings.schedule == StepSchedule::Linear).into(),
+            settings.noise.into(),
+            settings.full_batch.into(),
+            settings.rounds,
+            0,
+            0,
+        ])
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, Error> {
+        let header = Self::parse(&mut reader.required(Tag::HEADER, LEN as u64)?)?;
+        let particle_bytes = match reader.number() {
+            NumberKind::F32 => header.checked_particle_bytes::<f32>(),
+            NumberKind::I16 => header.checked_particle_bytes::<i16>(),
+        };
+        reader.required(Tag::PARTICLES, particle_bytes?)?;
+        Ok(header)
+    }
+
+    fn parse(section: &mut Section<'_>) -> Result<Self, Error> {
+        let mut words = [0; 15];
+        for word in &mut words {
+            *word = section.u32()?;
+        }
+        let [
+            inputs,
+            particles,
+            classes,
+            max_classes,
+            batch,
+            seed_low,
+            seed_high,
+            rest @ ..,
+        ] = words;
+        let [
+            steps,
+            step_size,
+            temperature,
+            decay,
+            scale,
+            start_sd,
+            run,
+            step,
+        ] = rest;
+        let [flags @ .., rounds, 0, 0] = section.array::<8>()? else {
+            return Err(Error::Malformed);
+        };
+        if flags.iter().any(|&flag| flag > 1) || step > steps {
+            return Err(Error::Malformed);
+        }
+        let [is_paper, mixing, is_linear, noise, full_batch] = flags.map(|flag| flag == 1);
+        let shape = Shape {
+            inputs: inputs as usize,
+            particles: particles as usize,
+            classes: classes as usize,
+            batch: batch as usize,
+            max_classes: (max_classes != 0).then(|| max_classes.try_into().unwrap_or(u16::MAX)),
+            neuron: if is_paper {
+                Neuron::Paper
+            } else {
+                Neuron::Weighted
+            },
+            mixing,
+        };
+        let settings = Settings {
+            seed: u64::from(seed_high) << 32 | u64::from(seed_low),
+            steps,
+            step_size: f32::from_bits(step_size),
+            temperature: f32::from_bits(temperature),
+            decay: f32::from_bits(decay),
+            scale: f32::from_bits(scale),
+            start_sd: f32::from_bits(start_sd),
+            schedule: if is_linear {
+                StepSchedule::Linear
+            } else {
+                StepSchedule::Constant
+            },
+            rounds,
+            noise,
+            full_batch,
+        };
+        Ok(Self {
+            shape,
+            settings,
+            run,
+            step,
+        })
+    }
+
+    fn checked_particle_bytes<N: Number>(&self) -> Result<u64, Error> {
+        self.shape.check::<N>()?;
+        self.settings.check::<N>()?;
+        Ok(particle_bytes::<N>(&self.shape))
+    }
+}
+
+pub(crate) fn particle_bytes<N>(shape: &Shape) -> u64 {
+    shape.particles as u64 * shape.coordinates() as u64 * size_of::<N>() as u64
+}

@@ -1,0 +1,206 @@
+//! Training in `f32`.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Arithmetic, Formats, Number, NumberKind};
+use crate::backend::{self, Kernels, scalar::Scalar};
+use crate::real::Real;
+use crate::{MAX_READING, Scaling};
+
+/// The fields of [`Scaling`], in a layout that assembly can rely on.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Column {
+    pub center: f32,
+    pub gain: f32,
+    pub limit: f32,
+    pub knee: f32,
+}
+
+/// x ← keep·x + gradient·g + noise·ξ.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Rates {
+    pub keep: f32,
+    pub gradient: f32,
+    pub noise: f32,
+}
+
+impl Number for f32 {
+    const KIND: NumberKind = NumberKind::F32;
+    const MAX_INPUTS: usize = 1 << 14;
+    const MAX_PARTICLES: usize = 1 << 20;
+    const MAX_BATCH: usize = 1 << 24;
+    const MAX_SCALE: f32 = 1e4;
+}
+
+impl Arithmetic for f32 {
+    const FORMATS: Formats = Formats {
+        input: 0,
+        weight: 0,
+        unit: 0,
+        score: 0,
+    };
+    const ZERO: Self = 0.0;
+    const INPUT_ONE: Self = 1.0;
+    const ONE: Self = 1.0;
+    const THIRD: Self = 1.0 / 3.0;
+    const CAN_MIX: bool = true;
+    const MAX_LIMIT_SUM: f32 = f32::MAX;
+    const SCALAR: &'static dyn Kernels<Self> = &Scalar;
+
+    type Sum = f32;
+    type Column = Column;
+    type Rates = Rates;
+    type Gain = f32;
+
+    fn best_kernels() -> &'static dyn Kernels<Self> {
+        backend::best_f32()
+    }
+
+    fn to_real(self) -> Real {
+        Real::from_f32(self)
+    }
+
+    fn from_real(value: Real) -> Self {
+        value.to_f32()
+    }
+
+    fn to_f32(self, _point: i32) -> f32 {
+        self
+    }
+
+    fn from_f32(value: f32, _point: i32) -> Self {
+        value
+    }
+
+    fn is_sound(self) -> bool {
+        self.abs().to_bits() <= MAX_READING.to_bits()
+    }
+
+    fn sort_key(self) -> u32 {
+        let bits = self.to_bits();
+        if bits >> 31 == 0 {
+            bits | 1 << 31
+        } else {
+            !bits
+        }
+    }
+
+    fn from_sort_key(key: u32) -> Self {
+        Self::from_bits(if key >> 31 == 1 { key ^ 1 << 31 } else { !key })
+    }
+
+    fn to_le(self) -> Self {
+        Self::from_bits(self.to_bits().to_le())
+    }
+
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self - other
+    }
+
+    fn narrow(sum: f32) -> Self {
+        sum
+    }
+
+    fn times(self, unit: Self) -> Self {
+        self * unit
+    }
+
+    fn widest_limit(_inputs: usize) -> f32 {
+        Scaling::MAX_LIMIT
+    }
+
+    fn column(
+        &Scaling {
+            center,
+            gain,
+            limit,
+            knee,
+        }: &Scaling,
+    ) -> Column {
+        Column {
+            center,
+            gain,
+            limit,
+            knee,
+        }
+    }
+
+    fn scaling(
+        &Column {
+            center,
+            gain,
+            limit,
+            knee,
+        }: &Column,
+    ) -> Scaling {
+        Scaling {
+            center,
+            gain,
+            limit,
+            knee,
+        }
+    }
+
+    #[inline]
+    fn scale(column: &Column, reading: Self) -> Self {
+        let mut offset = reading - column.center;
+        if column.knee.to_bits() != 0 {
+            // A float's bits are a piecewise-linear logarithm of it.
+            let octaves = (offset.abs() + column.knee)
+                .to_bits()
+                .wrapping_sub(column.knee.to_bits());
+            offset = (octaves as i32 as f32 * (column.knee / (1 << 23) as f32)).copysign(offset);
+        }
+        // Not `clamp`, which can panic, nor `min` and `max`, which are calls on some chips.
+        let scaled = offset * column.gain;
+        let scaled = if scaled < column.limit {
+            scaled
+        } else {
+            column.limit
+        };
+        if scaled > -column.limit {
+            scaled
+        } else {
+            -column.limit
+        }
+    }
+
+    fn rates(gradient: Real, decay: Real, noise: Real, _step: u32) -> Rates {
+        Rates {
+            keep: (Real::ONE - decay).to_f32(),
+            gradient: (-gradient).to_f32(),
+            noise: noise.to_f32(),
+        }
+    }
+
+    fn gain(factor: Real) -> f32 {
+        factor.to_f32()
+    }
+
+    #[inline]
+    fn softmax(scores: &mut [Self], gain: f32) {
+        let top = scores.iter().fold(
+            f32::MIN,
+            |top, &score| if score > top { score } else { top },
+        );
+        let mut total = 0.0;
+        for score in scores.iter_mut() {
+            // The floor keeps residuals and their products normal: subnormals are slow on x86.
+            let logit = (*score - top) * gain;
+            *score = if logit == 0.0 {
+                1.0
+            } else {
+                libm::expf(if logit > -40.0 { logit } else { -40.0 })
+            };
+            total += *score;
+        }
+        let share = 1.0 / total;
+        scores.iter_mut().for_each(|score| *score *= share);
+    }
+}
