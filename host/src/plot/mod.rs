@@ -1,1 +1,162 @@
-//! Plots.
+//! Line charts as SVG text.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
+use plotters::prelude::*;
+
+/// One line of a chart, and its name in the legend.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    pub name: String,
+    pub points: Vec<(f64, f64)>,
+}
+
+/// A chart's title and the captions of its axes.
+#[derive(Clone, Debug, Default)]
+pub struct Axes {
+    pub title: String,
+    pub x: String,
+    pub y: String,
+    pub log_x: bool,
+}
+
+const SIZE: (u32, u32) = (800, 480);
+const FONT: &str = "sans-serif";
+
+/// Curves with at most this many points show each of them.
+const MARKED_POINTS: usize = 24;
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
+
+/// Draws the curves in one chart. Points that the axes cannot show (not finite, or x ≤ 0 on a
+/// logarithmic axis) are left out.
+pub fn curves(axes: &Axes, curves: &[Curve]) -> Result<String> {
+    // The bound keeps an axis's span finite.
+    let shown =
+        |&(x, y): &(f64, f64)| x.abs() < 1e300 && y.abs() < 1e300 && (!axes.log_x || x > 0.0);
+    let curves: Vec<Curve> = curves
+        .iter()
+        .map(|curve| Curve {
+            name: printable(&curve.name),
+            points: curve.points.iter().copied().filter(shown).collect(),
+        })
+        .collect();
+    let points = || curves.iter().flat_map(|curve| &curve.points);
+    ensure!(points().next().is_some(), "there are no points to plot");
+
+    let y = span(points().map(|point| point.1), 0.05);
+    if axes.log_x {
+        let x = span(points().map(|point| point.0.ln()), 0.02);
+        draw(axes, &curves, (x.start.exp()..x.end.exp()).log_scale(), y)
+    } else {
+        draw(axes, &curves, span(points().map(|point| point.0), 0.02), y)
+    }
+}
+
+fn draw<X>(axes: &Axes, curves: &[Curve], x: X, y: Range<f64>) -> Result<String>
+where
+    X: AsRangedCoord<Value = f64>,
+    X::CoordDescType: ValueFormatter<f64>,
+{
+    let mut svg = String::new();
+    {
+        let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
+        area.fill(&WHITE)?;
+        let mut chart = ChartBuilder::on(&area)
+            .caption(printable(&axes.title), (FONT, 22))
+            .margin(16)
+            .margin_right(28)
+            .x_label_area_size(48)
+            .y_label_area_size(68)
+            .build_cartesian_2d(x, y)?;
+        chart
+            .configure_mesh()
+            .x_desc(printable(&axes.x))
+            .y_desc(printable(&axes.y))
+            .x_label_formatter(&tick)
+            .y_label_formatter(&tick)
+            .label_style((FONT, 16))
+            .max_light_lines(0)
+            .bold_line_style(BLACK.mix(0.1))
+            .draw()?;
+        for (curve, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
+            let line = colour.stroke_width(2);
+            let radius = if curve.points.len() <= MARKED_POINTS {
+                3
+            } else {
+                0
+            };
+            let series = LineSeries::new(curve.points.iter().copied(), line.filled());
+            chart
+                .draw_series(series.point_size(radius))?
+                .label(&curve.name)
+                .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], line));
+        }
+        chart
+            .configure_series_labels()
+            .position(legend_corner(curves))
+            .label_font((FONT, 16))
+            .background_style(WHITE.mix(0.85))
+            .border_style(BLACK.mix(0.3))
+            .draw()?;
+        area.present()?;
+    }
+    Ok(svg)
+}
+
+/// The range of the values, widened at each end by a share of it. It is never empty.
+fn span(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| {
+        (low.min(value), high.max(value))
+    });
+    let size = low.abs().max(high.abs());
+    let pad = if high - low > (size * 1e-9).max(1e-30) {
+        (high - low) * margin
+    } else {
+        (size * margin).max(0.5)
+    };
+    low - pad..high + pad
+}
+
+/// Falling curves leave the upper right corner free, and rising ones the lower right.
+fn legend_corner(curves: &[Curve]) -> SeriesLabelPosition {
+    let ends = curves
+        .iter()
+        .filter_map(|curve| curve.points.first().zip(curve.points.last()));
+    if ends.map(|(first, last)| last.1 - first.1).sum::<f64>() > 0.0 {
+        SeriesLabelPosition::LowerRight
+    } else {
+        SeriesLabelPosition::UpperRight
+    }
+}
+
+/// A tick's value without its rounding noise: 0.3, not 0.30000000000000004.
+fn tick(value: &f64) -> String {
+    let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(*value);
+    if rounded == 0.0 {
+        "0".to_owned()
+    } else if (1e-4..1e7).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
+/// The back end escapes markup, but these characters have no spelling in XML.
+fn printable(text: &str) -> String {
+    text.replace(
+        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        " ",
+    )
+}
