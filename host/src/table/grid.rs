@@ -1,0 +1,218 @@
+//! From text to rows of trimmed cells.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use csv::{ReaderBuilder, StringRecord};
+use csv_nose::{Quote, Sniffer};
+
+use super::{MAX_CELLS, MAX_COLUMNS, MAX_ROWS, ReadOptions, text};
+
+/// Every row of a file that is not empty.
+pub struct Grid {
+    /// What messages call the file.
+    pub name: String,
+    pub delimiter: u8,
+    pub rows: Vec<Row>,
+    /// All cells, end to end. The limit on a file's size keeps offsets within 32 bits.
+    text: String,
+    /// Cell i is `text[bounds[i]..bounds[i + 1]]`.
+    bounds: Vec<u32>,
+}
+
+/// A row's place in the file and in its [`Grid`].
+#[derive(Clone, Copy)]
+pub struct Row {
+    first: u32,
+    /// The number of cells.
+    pub len: usize,
+    /// The number of cells up to the last one that is not empty.
+    pub filled: usize,
+    pub line: u32,
+    pub after_blank: bool,
+}
+
+impl Grid {
+    pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let name = text::name(path);
+        let text = text::read(path, options.encoding)?;
+        let text = without_monitor_times(&text);
+        let delimiter = options.delimiter.unwrap_or_else(|| sniff(&text));
+        let mut grid = Self {
+            name,
+            delimiter,
+            rows: Vec::new(),
+            text: String::new(),
+            bounds: vec![0],
+        };
+        grid.split(&text)?;
+        ensure!(
+            !grid.rows.is_empty(),
+            "{} is empty; it needs rows of numbers",
+            grid.name
+        );
+        Ok(grid)
+    }
+
+    /// A cell, which is empty past the end of its row.
+    pub fn cell(&self, row: Row, column: usize) -> &str {
+        if column >= row.len {
+            return "";
+        }
+        let index = row.first as usize + column;
+        &self.text[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+    }
+
+    /// A row's cells, without the empty ones at its end.
+    pub fn cells(&self, row: Row) -> impl Iterator<Item = &str> + Clone {
+        (0..row.filled).map(move |column| self.cell(row, column))
+    }
+
+    /// Whether any cell holds a comma.
+    pub fn has_commas(&self) -> bool {
+        self.text.contains(',')
+    }
+
+    /// The start of a message about a row.
+    pub fn at(&self, row: Row) -> String {
+        format!("{}, line {}", self.name, row.line)
+    }
+
+    fn split(&mut self, text: &str) -> Result<()> {
+        let mut reader = ReaderBuilder::new()
+            .delimiter(self.delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let mut record = StringRecord::new();
+        let mut after_blank = false;
+        loop {
+            let start = reader.position().clone();
+            if !reader
+                .read_record(&mut record)
+                .map_err(|error| anyhow!("{}: {error}", self.name))?
+            {
+                return Ok(());
+            }
+            // The CSV reader passes over empty lines, but they separate a recording's examples.
+            let source = &text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
+            let blanks = source.iter().take_while(|&&byte| byte == b'\n').count();
+            let row = self.push(
+                &record,
+                start.line() as u32 + blanks as u32,
+                after_blank || blanks > 0,
+            );
+            ensure!(
+                !record.as_slice().contains('\n')
+                    || source.iter().filter(|&&byte| byte == b'"').count() % 2 == 0,
+                "{}: a quote is opened and never closed; close or remove it",
+                self.at(row)
+            );
+            self.check_limits(row)?;
+            after_blank = row.filled == 0;
+            if !after_blank {
+                self.rows.push(row);
+            }
+        }
+    }
+
+    fn push(&mut self, record: &StringRecord, line: u32, after_blank: bool) -> Row {
+        let first = self.bounds.len() as u32 - 1;
+        let mut row = Row {
+            first,
+            len: 0,
+            filled: 0,
+            line,
+            after_blank,
+        };
+        // Spaces align columns, so a run of them is one delimiter.
+        for cell in record
+            .iter()
+            .filter(|cell| self.delimiter != b' ' || !cell.is_empty())
+        {
+            let cell = trimmed(cell);
+            self.text.push_str(cell);
+            self.bounds.push(self.text.len() as u32);
+            row.len += 1;
+            if !cell.is_empty() {
+                row.filled = row.len;
+            }
+        }
+        row
+    }
+
+    fn check_limits(&self, row: Row) -> Result<()> {
+        // The exact limit is checked once the label and ids are known.
+        ensure!(
+            row.filled <= 2 * MAX_COLUMNS,
+            "{}: {} columns are over the limit of {MAX_COLUMNS}; use fewer",
+            self.at(row),
+            row.filled
+        );
+        // The first row may be a header.
+        ensure!(
+            self.rows.len() <= MAX_ROWS && self.bounds.len() - 1 <= MAX_CELLS,
+            "{}: the file is over the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; use a sample of its rows",
+            self.at(row)
+        );
+        Ok(())
+    }
+}
+
+/// A cell without its padding, or the quotes that padding hid from the CSV reader.
+fn trimmed(cell: &str) -> &str {
+    // Files joined end to end keep their byte-order marks.
+    let padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+    let bare = cell.trim_matches(padding);
+    match bare
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(inner) if cell.starts_with(padding) => inner.trim_matches(padding),
+        _ => bare,
+    }
+}
+
+/// Removes the "12:34:56.789 -> " that the Arduino serial monitor can put before each line.
+fn without_monitor_times(text: &str) -> Cow<'_, str> {
+    const SHAPE: &[u8] = b"00:00:00.000 ->";
+    fn strip(line: &str) -> Option<&str> {
+        let (time, rest) = line.split_at_checked(SHAPE.len())?;
+        let shape = time
+            .bytes()
+            .map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        shape.eq(SHAPE.iter().copied()).then_some(rest)
+    }
+    if !text.lines().take(20).any(|line| strip(line).is_some()) {
+        return Cow::Borrowed(text);
+    }
+    text.split_inclusive('\n')
+        .map(|line| strip(line).unwrap_or(line))
+        .collect()
+}
+
+/// The delimiter, judged from a few lines that lie below any title.
+fn sniff(text: &str) -> u8 {
+    let lines = text
+        .lines()
+        .map(str::trim_ascii)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines: Vec<&str> = lines.take(200).collect();
+    let mut sample = String::new();
+    for (count, line) in lines.iter().rev().take(40).enumerate() {
+        if count >= 2 && sample.len() > 1 << 14 {
+            break;
+        }
+        sample.insert(0, '\n');
+        sample.insert_str(0, &line[..line.floor_char_boundary(1 << 18)]);
+    }
+    let sniffed = Sniffer::new()
+        .quote(Quote::Some(b'"'))
+        .sniff_bytes(sample.as_bytes());
+    sniffed
+        .map(|found| found.dialect.delimiter)
+        .ok()
+        .filter(|byte| b";\t| ".contains(byte))
+        .unwrap_or(b',')
+}

@@ -1,0 +1,204 @@
+//! Recognises row counters, ids and timestamps.
+//!
+//! They give the label away when classes were recorded in turn. Losing a real column is as bad,
+//! and a table may be sorted by one, so rising values alone never condemn a column.
+
+use std::collections::HashSet;
+
+use super::number::is_number;
+use super::sheet::{Sheet, positional_name};
+
+/// Words that name a timestamp and nothing else.
+const STAMPS: &[&str] = &[
+    "timestamp",
+    "datetime",
+    "date",
+    "millis",
+    "micros",
+    "uptime",
+    "unixtime",
+];
+/// Words that name a clock, or a measured duration.
+const CLOCKS: &[&str] = &[
+    "time", "stamp", "elapsed", "epoch", "clock", "tick", "ticks", "ts", "zeit", "temps", "tiempo",
+];
+/// Words that go with a clock's name. Alone they could name anything: t is a temperature too.
+const TIME_UNITS: &[&str] = &[
+    "t",
+    "s",
+    "ms",
+    "us",
+    "µs",
+    "ns",
+    "sec",
+    "secs",
+    "msec",
+    "seconds",
+    "milliseconds",
+    "microseconds",
+    "unix",
+    "utc",
+    "in",
+];
+/// Words that end the name of an id.
+const IDS: &[&str] = &["id", "uuid", "guid"];
+/// Words that name a row's number.
+const ROW_NUMBERS: &[&str] = &[
+    "index", "idx", "row", "rowid", "no", "nr", "seq", "sequence", "serial", "record", "unnamed",
+];
+/// Words that name a row's number, or a measured count.
+const COUNTS: &[&str] = &[
+    "n", "i", "num", "number", "count", "counter", "sample", "line", "frame", "packet", "step",
+    "obs", "entry", "trial",
+];
+
+const COUNTER: &str = "a row counter";
+const ID: &str = "an id";
+const TIMESTAMP: &str = "a timestamp";
+
+/// What a column looks like, if it is bookkeeping and not a measurement.
+pub fn recognise(sheet: &Sheet, column: usize) -> Option<&'static str> {
+    let unnamed = sheet.names[column] == positional_name(column);
+    let words = if unnamed {
+        Vec::new()
+    } else {
+        words(&sheet.names[column])
+    };
+    let among = |list: &[&str], word: &String| list.contains(&word.as_str());
+    let named = |list: &[&str], beside: &[&[&str]]| {
+        words.iter().any(|word| among(list, word))
+            && words
+                .iter()
+                .all(|word| among(list, word) || beside.iter().any(|list| among(list, word)))
+    };
+    let id = words.last().is_some_and(|word| among(IDS, word));
+    // pandas leaves its index unnamed.
+    let row_number = named(ROW_NUMBERS, &[COUNTS])
+        || (words.is_empty()
+            && column == 0
+            && sheet.has_header
+            && !is_number(&sheet.names[column]));
+    let cells = sheet.cells(column).filter(|cell| !cell.is_empty());
+
+    if named(STAMPS, &[CLOCKS, TIME_UNITS]) || cells.clone().all(is_date_or_time) {
+        return Some(TIMESTAMP);
+    }
+    if !cells.clone().take(100).any(is_number) {
+        let clock = named(CLOCKS, &[TIME_UNITS]);
+        return (id || (row_number && distinct(cells)))
+            .then_some(ID)
+            .or(clock.then_some(TIMESTAMP));
+    }
+    let first = unnamed && column == 0;
+    let (clock, unit, count) = (
+        named(CLOCKS, &[TIME_UNITS]),
+        named(TIME_UNITS, &[]),
+        named(COUNTS, &[]),
+    );
+    let values = cells
+        .clone()
+        .map(|cell| sheet.value(cell).unwrap_or(f64::NAN));
+    let hinted = id || row_number || clock || unit || count || first;
+    // Most columns are cleared here, within a few rows.
+    if !hinted && !values.clone().is_sorted() {
+        return None;
+    }
+    let series = Series::new(values.collect());
+    let rows = series.values.len();
+    let whole = series.values.iter().all(|value| value.fract() == 0.0);
+    let counts = whole && series.share(|step| step == 1.0) >= 0.8;
+    let unbroken = whole && series.share(|step| step == 1.0) == 1.0;
+    let rises = series.share(|step| step >= 0.0) >= 0.9 && series.share(|step| step > 0.0) > 0.0;
+
+    if id && whole && (distinct(cells.clone()) || rises) {
+        Some(ID)
+    } else if (row_number && whole && (counts || distinct(cells)))
+        || (count && counts)
+        || (unbroken && (rows >= 100 || (rows >= 10 && matches!(series.values[0], 0.0 | 1.0))))
+    {
+        Some(COUNTER)
+    } else if (clock && rises)
+        || ((clock || unit || rises) && series.is_unix_time())
+        || ((unit || (first && rows >= 20)) && series.is_steady())
+    {
+        Some(TIMESTAMP)
+    } else {
+        None
+    }
+}
+
+struct Series {
+    values: Vec<f64>,
+    steps: Vec<f64>,
+}
+
+impl Series {
+    fn new(values: Vec<f64>) -> Self {
+        let steps = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        Self { values, steps }
+    }
+
+    /// The share of the steps from row to row that pass a test.
+    fn share(&self, test: impl Fn(f64) -> bool) -> f64 {
+        self.steps.iter().filter(|&&step| test(step)).count() as f64
+            / self.steps.len().max(1) as f64
+    }
+
+    /// Whether it rises at a sampling rate, with some jitter. The gaps of sorted measurements
+    /// are far less even.
+    fn is_steady(&self) -> bool {
+        let mut steps = self.steps.clone();
+        steps.sort_by(f64::total_cmp);
+        let usual = steps.get(steps.len() / 2).copied().unwrap_or(0.0);
+        steps.len() >= 5
+            && usual > 0.0
+            && self.share(|step| (step - usual).abs() <= 0.3 * usual) >= 0.9
+    }
+
+    /// Whether every value is a time from 2008 to 2039 in seconds, or thousandths of them.
+    fn is_unix_time(&self) -> bool {
+        let within = |unit: &f64| {
+            self.values
+                .iter()
+                .all(|value| (1.2e9..2.2e9).contains(&(value / unit)))
+        };
+        [1.0, 1e3, 1e6, 1e9].iter().any(within)
+    }
+}
+
+/// The lower-case words of a name such as "Time (ms)", "sample_id" or "rowNumber".
+fn words(name: &str) -> Vec<String> {
+    if name.starts_with("Unnamed: ") {
+        return vec!["unnamed".to_owned()];
+    }
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    let words = spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+fn distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = HashSet::new();
+    cells.all(|cell| seen.insert(cell))
+}
+
+/// Whether a cell has the shape of 2024-01-31, 31.01.24, 31-Jan-2024 or 12:30:05.
+fn is_date_or_time(cell: &str) -> bool {
+    let digit_first = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
+    let day = cell.split([' ', 'T']).next().unwrap_or(cell);
+    let date = ['-', '/', '.'].iter().any(|&mark| {
+        let parts: Vec<&str> = day.split(mark).collect();
+        matches!(parts[..], [first, month, last] if digit_first(first) && (1..=3).contains(&month.len()) && digit_first(last))
+    });
+    let time = cell
+        .split([' ', 'T'])
+        .any(|word| word.contains(':') && word.split(':').all(digit_first));
+    (date || time) && !is_number(cell)
+}

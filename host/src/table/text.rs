@@ -1,0 +1,78 @@
+//! From a path to text whose lines end in LF.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+use super::MAX_FILE_BYTES;
+
+/// What messages call the file.
+pub fn name(path: &Path) -> String {
+    if path == "-" {
+        "standard input".to_owned()
+    } else {
+        path.display().to_string()
+    }
+}
+
+/// The text of a file, or of standard input for `-`.
+pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
+    let name = name(path);
+    ensure!(
+        path == "-" || !path.is_dir(),
+        "{name} is a folder; give a table file"
+    );
+    let bytes = bytes(path).map_err(|error| anyhow!("cannot read {name}: {error}"))?;
+    let (text, encoding, malformed) = encoding.unwrap_or_else(|| guess(&bytes)).decode(&bytes);
+    // DOS tools end a file with Ctrl-Z, and loggers pad theirs with zeros.
+    let text = text.trim_end_matches(['\u{1a}', '\0']);
+    ensure!(
+        !text.contains('\0'),
+        "{name} is not plain text; save it as CSV, or give --encoding utf-16le if it is UTF-16"
+    );
+    ensure!(
+        !malformed,
+        "{name} is not valid {} text; name its encoding with --encoding",
+        encoding.name()
+    );
+    // CR CR LF is what a CRLF becomes when Windows writes it in text mode.
+    Ok(text
+        .replace("\r\r\n", "\n")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
+}
+
+fn bytes(path: &Path) -> Result<Vec<u8>> {
+    let within_limit = |size: u64| {
+        ensure!(
+            size <= MAX_FILE_BYTES,
+            "it is over the limit of {} GiB; use a sample of its rows",
+            MAX_FILE_BYTES >> 30
+        );
+        Ok(())
+    };
+    let source: Box<dyn Read> = if path == "-" {
+        Box::new(io::stdin())
+    } else {
+        let file = File::open(path)?;
+        within_limit(file.metadata()?.len())?;
+        Box::new(file)
+    };
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    within_limit(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+/// The detector is slow, so it sees only the stretch where the file stops being ASCII.
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
+    let sample = &rest[..rest.len().min(1 << 16)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, sample.len() == rest.len());
+    detector.guess(None, Utf8Detection::Allow)
+}
