@@ -2,7 +2,7 @@
 
 use super::{CRC, Header, MAGIC, MAX_NAME_BYTES, Name, PREAMBLE_BYTES, Tag, VERSION};
 use crate::arena::first_mut;
-use crate::{Error, Number, NumberKind};
+use crate::{Error, Number, NumberKind, Scaling};
 
 /// Bytes that can be read at any offset: a slice, a flash chip, a file.
 pub trait Source {
@@ -193,6 +193,16 @@ impl Section<'_> {
         let mut number = N::ZERO;
         self.bytes(bytemuck::bytes_of_mut(&mut number))?;
         Ok(number.to_le())
+    }
+
+    /// The next column's scaling, which has not been checked.
+    pub fn scaling(&mut self) -> Result<Scaling, Error> {
+        Ok(Scaling {
+            center: self.number()?,
+            gain: self.number()?,
+            limit: self.number()?,
+            knee: self.number()?,
+        })
     }
 
     /// The next name.

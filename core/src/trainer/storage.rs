@@ -74,7 +74,7 @@ impl<N: Number> Trainer<'_, N> {
         self.has_scaler = false;
         if let Some(mut section) = reader.section(Tag::SCALER)? {
             for column in self.regions.columns.iter_mut() {
-                *column = N::column(&read_scaling(&mut section)?);
+                *column = N::column(&section.scaling()?);
             }
             self.has_scaler = true;
         }
@@ -108,7 +108,7 @@ impl<N: Number> Trainer<'_, N> {
         self.check_shape(&header.shape)?;
 
         if let Some(mut section) = reader.section(Tag::SCALER)? {
-            let scalings = (0..self.shape.inputs).map(|_| read_scaling(&mut section));
+            let scalings = (0..self.shape.inputs).map(|_| section.scaling());
             if check_scalings::<N>(scalings).is_err() || section.remaining() != 0 {
                 return Err(Error::Malformed);
             }
@@ -146,15 +146,6 @@ impl<N: Number> Trainer<'_, N> {
             Err(Error::Differs(Quantity::Neuron))
         }
     }
-}
-
-fn read_scaling(section: &mut Section<'_>) -> Result<Scaling, Error> {
-    Ok(Scaling {
-        center: section.number()?,
-        gain: section.number()?,
-        limit: section.number()?,
-        knee: section.number()?,
-    })
 }
 
 fn check_numbers<N: Number>(
