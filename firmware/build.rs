@@ -1,0 +1,94 @@
+//! Turns the chosen board's row of the table into a linker script and `cfg` flags.
+
+use std::{env, fs, path::PathBuf};
+
+#[expect(dead_code, reason = "the launcher reads the rest of the table")]
+#[path = "src/boards/mod.rs"]
+mod boards;
+
+use boards::Board;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(armv7m, armv8m, fpu, rvv)");
+    if variable("CARGO_CFG_TARGET_OS") != "none" {
+        return;
+    }
+    let board = chosen_board();
+    let target = variable("TARGET");
+    assert_eq!(target, board.target, "wrong --target for {}", board.name);
+
+    let flags = [
+        ("armv7m", target.starts_with("thumbv7")),
+        ("armv8m", target.starts_with("thumbv8m.main")),
+        ("fpu", board.has_fpu()),
+        ("rvv", board.f32_backend == "rvv"),
+    ];
+    for (flag, _) in flags.iter().filter(|(_, holds)| *holds) {
+        println!("cargo::rustc-cfg={flag}");
+    }
+    println!("cargo::rustc-env=DEFMT_LOG=info");
+
+    let out = PathBuf::from(variable("OUT_DIR"));
+    let mut script = memory_map(board);
+    if target.starts_with("riscv") {
+        // cortex-m-rt includes memory.x itself; riscv-rt wants it named before its own script.
+        script += RISCV_REGIONS;
+        println!("cargo::rustc-link-arg=-Tmemory.x");
+    }
+    fs::write(out.join("memory.x"), script).expect("OUT_DIR is writable");
+    println!("cargo::rustc-link-search={}", out.display());
+    println!("cargo::rustc-link-arg=-Tlink.x");
+    println!("cargo::rustc-link-arg=-Tdefmt.x");
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+fn chosen_board() -> &'static Board {
+    let features = variable("CARGO_CFG_FEATURE");
+    let chosen: Vec<_> = features.split(',').filter_map(Board::named).collect();
+    match chosen[..] {
+        [board] => board,
+        _ => panic!("choose exactly one board, as in --features mps2-an386"),
+    }
+}
+
+/// The stack has a region of its own, so statics that would crowd it fail to link.
+fn memory_map(
+    Board {
+        code,
+        ram,
+        stack_bytes,
+        ..
+    }: &Board,
+) -> String {
+    format!(
+        "MEMORY {{
+  FLASH : ORIGIN = {:#x}, LENGTH = {}
+  STACK : ORIGIN = {:#x}, LENGTH = {stack_bytes}
+  RAM : ORIGIN = {:#x}, LENGTH = {}
+}}
+_stack_end = ORIGIN(STACK);
+_stack_start = ORIGIN(STACK) + LENGTH(STACK);
+_free_ram_end = ORIGIN(RAM) + LENGTH(RAM);
+_flash_start = ORIGIN(FLASH);
+_flash_bytes = LENGTH(FLASH);
+",
+        code.origin,
+        code.bytes,
+        ram.origin,
+        ram.origin + stack_bytes,
+        ram.bytes - stack_bytes,
+    )
+}
+
+const RISCV_REGIONS: &str = r#"
+REGION_ALIAS("REGION_TEXT", FLASH);
+REGION_ALIAS("REGION_RODATA", FLASH);
+REGION_ALIAS("REGION_DATA", RAM);
+REGION_ALIAS("REGION_BSS", RAM);
+REGION_ALIAS("REGION_HEAP", RAM);
+REGION_ALIAS("REGION_STACK", STACK);
+"#;

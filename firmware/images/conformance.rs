@@ -1,0 +1,74 @@
+//! Runs the core's conformance suite on the board's back ends, and watches the registers.
+
+#![no_std]
+#![no_main]
+
+use firmware::device::memory::Ram;
+use firmware::device::{self, Failure, arch, emulated::files, entry, stop};
+use firmware::protocol::{BackendName, Conformed, Exit};
+use mfld::conformance::{self, Kernels, Matrix, Row, Streams};
+use mfld::{Backend, Number};
+
+#[entry]
+fn main() -> ! {
+    device::run(|mut ram| {
+        files::reply(&Conformed {
+            // With no FPU there is only the scalar code, which the suite takes as the truth.
+            f32_backend: cfg!(fpu).then(|| check::<f32>(ram.lend())).transpose()?,
+            i16_backend: check::<i16>(ram.lend())?,
+        })
+    })
+}
+
+#[inline(never)]
+fn check<N: Number>(mut ram: Ram<'_>) -> Result<BackendName, Failure> {
+    let backend = Backend::<N>::best();
+    let scratch = ram.slice(conformance::scratch_words::<N>())?;
+    if let Err(failure) =
+        conformance::check_kernels(&Watched(conformance::kernels(backend)), scratch)
+    {
+        defmt::error!(
+            "{=str} on {=str}: {}",
+            N::KIND.name(),
+            backend.name(),
+            failure
+        );
+        return Err(Failure::Check);
+    }
+    Ok(device::name_of(backend))
+}
+
+/// Kernels that are each called with marks in the callee-saved registers. Around the whole suite,
+/// its own functions would save the registers and hide the damage.
+struct Watched<N: Number>(&'static dyn Kernels<N>);
+
+macro_rules! watch {
+    ($($kernel:ident($($argument:ident: $type:ty),*);)*) => {$(
+        fn $kernel(&self, $($argument: $type),*) {
+            if !arch::keeps_registers(&mut || self.0.$kernel($($argument),*)) {
+                defmt::error!("{=str}'s {=str} changes a callee-saved register", self.name(), stringify!($kernel));
+                stop::exit(Exit::Failed);
+            }
+        }
+    )*};
+}
+
+#[deny(
+    clippy::missing_trait_methods,
+    reason = "a default would stand in for the back end's kernel"
+)]
+impl<N: Number> Kernels<N> for Watched<N> {
+    fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    watch! {
+        scale(columns: &[N::Column], readings: &[N], out: &mut [N]);
+        product(inputs: &Matrix<'_, N>, rows: &[Row<N>], out: &mut [Row<N>]);
+        tanh(rows: &mut [Row<N>]);
+        score(heads: &[Row<N>], activations: &[Row<N>], share: N, scores: &mut [N]);
+        slope(residuals: &Matrix<'_, N>, rows: &[Row<N>], tanhs: &mut [Row<N>]);
+        update(gradient: &[Row<N>], weights: &mut [Row<N>], noise: &mut Streams, rates: &N::Rates);
+        descend(inputs: &Matrix<'_, N>, deltas: &[Row<N>], weights: &mut [Row<N>], noise: &mut Streams, rates: &N::Rates);
+    }
+}

@@ -1,0 +1,52 @@
+//! The half that runs on the board: start-up, guards and the jobs that images are made of.
+
+pub mod arch;
+pub mod bench;
+#[cfg(not(feature = "hardware"))]
+pub mod emulated;
+pub mod memory;
+pub mod stack;
+pub mod stop;
+
+pub use arch::entry;
+#[cfg(feature = "hardware")]
+use defmt_rtt as _;
+#[cfg(not(feature = "hardware"))]
+use defmt_semihosting as _;
+
+use crate::protocol::{BackendName, Exit};
+use memory::Ram;
+
+/// Why an image gave up.
+#[derive(Clone, Copy, Debug, defmt::Format)]
+pub enum Failure {
+    Trainer(mfld::Error),
+    OutOfMemory,
+    /// A file of the launcher's is missing or not as the protocol says.
+    Launcher,
+    /// A check failed, and logged why.
+    Check,
+}
+
+impl From<mfld::Error> for Failure {
+    fn from(error: mfld::Error) -> Self {
+        Self::Trainer(error)
+    }
+}
+
+/// Guards the stack, lends `image` the RAM that no static uses, and ends the run with its result.
+pub fn run(image: impl FnOnce(Ram<'static>) -> Result<(), Failure>) -> ! {
+    arch::init();
+    match Ram::take().ok_or(Failure::OutOfMemory).and_then(image) {
+        Ok(()) => stop::exit(Exit::Done),
+        Err(failure) => {
+            defmt::error!("{}", failure);
+            stop::exit(Exit::Failed)
+        }
+    }
+}
+
+/// A back end's name, as a reply holds it.
+pub fn name_of<N: mfld::Number>(backend: mfld::Backend<N>) -> BackendName {
+    backend.name().try_into().unwrap_or_default()
+}

@@ -1,0 +1,117 @@
+//! The half that runs on the PC: it builds an image, boots it in QEMU and reports what it did.
+
+mod bench;
+mod image;
+mod machine;
+mod profile;
+
+use std::fmt::Display;
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use host::output;
+use serde::Serialize;
+
+use crate::boards::{self, Board};
+use crate::protocol::Conformed;
+pub use bench::WorkloadArgs;
+pub use image::{Image, Symbol, workspace};
+pub use machine::{Machine, Running, decode_log, find_qemu};
+
+/// Runs mfld on an emulated microcontroller.
+#[derive(Debug, clap::Parser)]
+#[command(name = "firmware", bin_name = "cargo run -p firmware --")]
+pub struct Cli {
+    #[command(flatten)]
+    emulator: Emulator,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Count the instructions and memory of a training step
+    Bench(Measurement),
+    /// Split a step's instructions by function
+    Profile(Measurement),
+    /// Check the board's kernels against the scalar code
+    Conformance,
+}
+
+#[derive(Debug, clap::Args)]
+struct Measurement {
+    #[command(flatten)]
+    workload: WorkloadArgs,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// The board to emulate, and how.
+#[derive(Clone, Debug, clap::Args)]
+struct Emulator {
+    /// The board
+    #[arg(long, global = true, default_value = "mps2-an386", value_parser = board_parser())]
+    board: &'static Board,
+    /// More arguments for QEMU, such as "-cpu rv32,v=true,vlen=512" or "-s -S"
+    #[arg(long, global = true, default_value = "", hide_default_value = true)]
+    #[arg(value_name = "ARGS", allow_hyphen_values = true)]
+    qemu: String,
+}
+
+fn board_parser() -> impl TypedValueParser<Value = &'static Board> {
+    PossibleValuesParser::new(boards::ALL.iter().map(|board| board.name))
+        .try_map(|name| Board::named(&name).ok_or("no such board"))
+}
+
+impl Emulator {
+    fn machine<'a>(&self, image: &'a Image) -> Result<Machine<'a>> {
+        let mut machine = Machine::new(image)?;
+        machine.qemu().args(self.qemu.split_whitespace());
+        Ok(machine)
+    }
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        let emulator = &self.emulator;
+        match self.command {
+            Command::Bench(args) => print(&bench::measure(emulator, &args.workload)?, args.json),
+            Command::Profile(args) => {
+                print(&profile::measure(emulator, &args.workload)?, args.json)
+            }
+            Command::Conformance => conformance(emulator),
+        }
+    }
+}
+
+fn print(report: &(impl Display + Serialize), json: bool) -> Result<()> {
+    if json {
+        output::print_json(report)
+    } else {
+        output::print(&report.to_string())
+    }
+}
+
+fn conformance(emulator: &Emulator) -> Result<()> {
+    let board = emulator.board;
+    let image = Image::build(board, "conformance", &[])?;
+    let passed: Conformed = emulator.machine(&image)?.ask(&())?;
+    let backends = [
+        passed
+            .f32_backend
+            .map(|ran| ("f32", ran, board.f32_backend)),
+        Some(("i16", passed.i16_backend, board.i16_backend)),
+    ];
+    for (number, ran, _) in backends.iter().flatten() {
+        output::print(&format!("{}: {number} on {ran} conforms", board.name))?;
+    }
+    for (number, ran, wanted) in backends.into_iter().flatten() {
+        ensure!(
+            ran == wanted,
+            "{} must run {number} on {wanted}, but {ran} ran",
+            board.name
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! What the launcher and an image say to each other.
+//!
+//! They share a scratch folder through semihosting. The launcher leaves a request there, and the
+//! image leaves a reply, both in postcard's encoding. No text is parsed on the board.
+
+use core::ffi::CStr;
+
+use serde::{Deserialize, Serialize};
+
+/// The longest request or reply.
+pub const MESSAGE_BYTES: usize = 128;
+
+pub const REQUEST: &CStr = c"request";
+pub const REPLY: &CStr = c"reply";
+/// A model that gives the shape, the settings and the names.
+pub const START_MODEL: &CStr = c"start.mfld";
+pub const TRAINED_MODEL: &CStr = c"trained.mfld";
+/// Every row's readings, and then every row's label.
+pub const TRAINING_ROWS: &CStr = c"training-rows";
+/// Row after row: the readings, then the label.
+pub const TEST_ROWS: &CStr = c"test-rows";
+/// For each test row: the predicted class, then the f32 probability of the true one.
+pub const PREDICTIONS: &CStr = c"predictions";
+
+/// How an image ended: QEMU's exit code. QEMU's own failures give 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    /// The image logged why it could not do what was asked.
+    Failed = 2,
+    Panic = 3,
+    Fault = 4,
+    StackOverflow = 5,
+}
+
+/// A back end's name.
+pub type BackendName = heapless::String<16>;
+
+/// A request to the `float` or `integer` image.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered by [`Trained`].
+    Train(Training),
+    /// Answered by [`Measured`].
+    Bench(Workload),
+    /// Takes steps between two marks in the instruction trace. Answered by a [`BackendName`].
+    Profile(Workload),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Training {
+    pub rows: usize,
+    /// Whether the training rows lie at the end of the flash, rather than in their file.
+    pub rows_in_flash: bool,
+    pub test_rows: usize,
+    /// Whether to go on from the start model's scaler and particles, rather than make them here.
+    pub resume: bool,
+    /// The sections to copy from the start model, such as names.
+    pub carried: heapless::Vec<[u8; 4], 16>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trained {
+    pub backend: BackendName,
+    pub correct: usize,
+}
+
+/// Training steps on synthetic rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Workload {
+    pub inputs: usize,
+    pub particles: usize,
+    pub classes: usize,
+    pub batch: usize,
+    pub steps: u32,
+    /// Whether to use the scalar back end, rather than the best one.
+    pub scalar: bool,
+}
+
+impl Workload {
+    /// The shape that the documented figures use.
+    pub const STANDARD: Self = Self {
+        inputs: 32,
+        particles: 64,
+        classes: 2,
+        batch: 16,
+        steps: 16,
+        scalar: false,
+    };
+    /// The most rows that a workload draws its batches from. Each takes a byte of RAM for its label.
+    pub const MAX_ROWS: usize = 128;
+    /// The most inputs. The readings are a fixed table in flash.
+    pub const MAX_INPUTS: usize = 4096;
+
+    pub const fn shape(&self) -> mfld::Shape {
+        mfld::Shape::new(self.inputs, self.particles, self.classes).with_batch(self.batch)
+    }
+
+    pub const fn samples(&self) -> u64 {
+        self.steps as u64 * self.batch as u64
+    }
+
+    /// The nearest workload that fits in `ram_bytes`. It halves the batch down to 16, then the
+    /// particles down to one strip, and then the batch again.
+    pub fn shrunk_to<N: mfld::Number>(mut self, ram_bytes: usize) -> Option<Self> {
+        while self
+            .shape()
+            .arena_bytes::<N>()
+            .saturating_add(Self::MAX_ROWS)
+            > ram_bytes
+        {
+            match (self.batch, self.particles) {
+                (17.., _) | (2.., ..=16) => self.batch = self.batch.div_ceil(2),
+                (_, 17..) => self.particles = self.particles.div_ceil(2),
+                _ => return None,
+            }
+        }
+        Some(self)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Measured {
+    pub backend: BackendName,
+    /// The cycle counter's advance over all the steps.
+    pub cycles: u64,
+    /// Its advance over [`CALIBRATION_INSTRUCTIONS`](Self::CALIBRATION_INSTRUCTIONS).
+    pub calibration_cycles: u64,
+    /// The arena and the `Trainer` value.
+    pub arena_bytes: usize,
+    /// The deepest stack of fitting the scaler, a step and a prediction.
+    pub stack_bytes: usize,
+}
+
+impl Measured {
+    /// QEMU's clock can advance by the instruction, but each machine and release has its own rate.
+    pub const CALIBRATION_INSTRUCTIONS: u32 = 20_000_000;
+}
+
+/// The `conformance` image's reply: the back ends that passed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Conformed {
+    /// Only on a board with an FPU.
+    pub f32_backend: Option<BackendName>,
+    pub i16_backend: BackendName,
+}
