@@ -58,3 +58,9 @@ fn one_point_is_enough_and_none_is_an_error() {
         assert!(chart("loss", log_x, &[(1.0, f64::INFINITY)]).is_err());
     }
 }
+
+#[test]
+fn a_logarithmic_axis_within_one_decade_has_ticks() {
+    let svg = chart("loss", true, &[(150.0, 0.1), (900.0, 0.2)]).unwrap();
+    assert!(svg.lines().any(|line| line == "200"), "{svg}");
+}

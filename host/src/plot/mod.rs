@@ -58,7 +58,9 @@ pub fn curves(axes: &Axes, curves: &[Curve]) -> Result<String> {
     let y = span(points().map(|point| point.1), 0.05);
     if axes.log_x {
         let x = span(points().map(|point| point.0.ln()), 0.02);
-        draw(axes, &curves, (x.start.exp()..x.end.exp()).log_scale(), y)
+        let x = x.start.exp()..x.end.exp();
+        let ticks = log_ticks(&x);
+        draw(axes, &curves, x.log_scale().with_key_points(ticks), y)
     } else {
         draw(axes, &curves, span(points().map(|point| point.0), 0.02), y)
     }
@@ -127,6 +129,26 @@ fn span(values: impl Iterator<Item = f64>, margin: f64) -> Range<f64> {
         (size * margin).max(0.5)
     };
     low - pad..high + pad
+}
+
+/// The finest round values of which at most ten fit. The library's own are powers of ten, and a
+/// short axis may hold none.
+fn log_ticks(range: &Range<f64>) -> Vec<f64> {
+    let decades = range.start.log10().floor() as i32..=range.end.log10().ceil() as i32;
+    let ticks = |digits: &[i32], stride: usize| -> Vec<f64> {
+        let powers = decades
+            .clone()
+            .step_by(stride)
+            .map(|decade| 10f64.powi(decade));
+        let all =
+            powers.flat_map(|power| digits.iter().map(move |&digit| f64::from(digit) * power));
+        all.filter(|tick| range.contains(tick)).collect()
+    };
+    let fine = [ticks(&[1, 2, 3, 4, 5, 6, 7, 8, 9], 1), ticks(&[1, 2, 5], 1)];
+    let coarse = || ticks(&[1], decades.clone().count().div_ceil(10));
+    fine.into_iter()
+        .find(|ticks| ticks.len() <= 10)
+        .unwrap_or_else(coarse)
 }
 
 /// Falling curves leave the upper right corner free, and rising ones the lower right.
