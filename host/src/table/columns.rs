@@ -10,6 +10,18 @@ use super::sheet::{Sheet, positional_name};
 use super::wording::{counted, listed, quoted};
 use super::{Column, MAX_COLUMNS, MAX_NAME_BYTES, ReadOptions, ids};
 
+/// The names of text columns that are written for people. Any other may be a feature in words,
+/// which is the user's to give up.
+const REMARKS: [&str; 7] = [
+    "note",
+    "remark",
+    "comment",
+    "description",
+    "memo",
+    "file",
+    "filename",
+];
+
 /// Every column but the label and those that the user leaves out.
 pub fn candidates(
     sheet: &Sheet,
@@ -25,11 +37,25 @@ pub fn candidates(
     Ok((0..sheet.names.len()).filter(kept).collect())
 }
 
+/// Whether a column is text under a name such as "Notes".
+pub fn holds_remarks(sheet: &Sheet, column: usize) -> bool {
+    let name = fold(&sheet.names[column]);
+
+    REMARKS.contains(&name.trim_end_matches('s'))
+        && !sheet
+            .cells(column)
+            .find(|cell| !cell.is_empty())
+            .is_some_and(is_number)
+}
+
 /// Why a column is no feature, if it is none.
 pub fn reason_to_leave_out(sheet: &Sheet, options: &ReadOptions, column: usize) -> Option<String> {
     let Some(first) = sheet.cells(column).find(|cell| !cell.is_empty()) else {
         return Some("is empty".to_owned());
     };
+    if holds_remarks(sheet, column) {
+        return Some("holds remarks".to_owned());
+    }
     let kind = ids::recognise(sheet, column)?;
     match (is_number(first), options.keep_ids) {
         (true, true) => None,
@@ -122,7 +148,12 @@ pub fn position(name: &str) -> Option<usize> {
 
 /// Whether the file and the model both have real names to match.
 pub fn have_names(sheet: &Sheet, wanted: &[Column]) -> bool {
-    sheet.has_header && wanted.iter().any(|column| position(&column.name).is_none())
+    // A header may really say "column 2", and then it can do so anywhere.
+    let moved =
+        |(column, name): (usize, &String)| position(name).is_some_and(|place| place != column);
+    sheet.has_header
+        && (wanted.iter().any(|column| position(&column.name).is_none())
+            || sheet.names.iter().enumerate().any(moved))
 }
 
 /// Where each wanted column is among the candidates. `owner` is what wants them.

@@ -46,6 +46,7 @@ impl Grid {
             text: String::new(),
             bounds: vec![0],
         };
+        grid.check_size(&text)?;
         grid.split(&text)?;
         ensure!(
             !grid.rows.is_empty(),
@@ -109,7 +110,13 @@ impl Grid {
                 "{}: a quote is opened and never closed; close or remove it",
                 self.at(row)
             );
-            self.check_limits(row)?;
+            // The exact limit is checked once the label and ids are known.
+            ensure!(
+                row.filled <= 2 * MAX_COLUMNS,
+                "{}: {} columns are over the limit of {MAX_COLUMNS}; use fewer",
+                self.at(row),
+                row.filled
+            );
             after_blank = row.filled == 0;
             if !after_blank {
                 self.rows.push(row);
@@ -142,19 +149,26 @@ impl Grid {
         row
     }
 
-    fn check_limits(&self, row: Row) -> Result<()> {
-        // The exact limit is checked once the label and ids are known.
+    /// Refuses a file past the limits before any of it is stored.
+    fn check_size(&self, text: &str) -> Result<()> {
+        let (mut rows, mut cells, mut previous) = (0, 0, b'\n');
+        for byte in text.bytes().chain([b'\n']) {
+            let ends_row = byte == b'\n' && previous != b'\n';
+            let padding = byte == b' ' && matches!(previous, b' ' | b'\n');
+            rows += usize::from(ends_row);
+            cells += usize::from(ends_row || (byte == self.delimiter && !padding));
+            previous = byte;
+        }
+        // One row may be a header.
         ensure!(
-            row.filled <= 2 * MAX_COLUMNS,
-            "{}: {} columns are over the limit of {MAX_COLUMNS}; use fewer",
-            self.at(row),
-            row.filled
+            rows <= MAX_ROWS + 1,
+            "{} has {rows} lines, over the limit of {MAX_ROWS} rows; use a sample of them",
+            self.name
         );
-        // The first row may be a header.
         ensure!(
-            self.rows.len() <= MAX_ROWS && self.bounds.len() - 1 <= MAX_CELLS,
-            "{}: the file is over the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; use a sample of its rows",
-            self.at(row)
+            cells <= MAX_CELLS,
+            "{} has {cells} cells, over the limit of {MAX_CELLS}; use a sample of its rows",
+            self.name
         );
         Ok(())
     }
@@ -207,12 +221,28 @@ fn sniff(text: &str) -> u8 {
         sample.insert(0, '\n');
         sample.insert_str(0, &line[..line.floor_char_boundary(1 << 18)]);
     }
+    // Decimal commas would pass for delimiters: there is one in every cell.
+    let marked = sample
+        .lines()
+        .filter(|line| line.contains([';', '\t', '|']));
+    if 2 * marked.count() > sample.lines().count() {
+        sample = ('0'..='9').fold(sample, |sample, digit| {
+            sample.replace(&format!(",{digit}"), &format!(".{digit}"))
+        });
+    }
+    // Padding after a delimiter would pass for one too.
+    let sample = sample
+        .replace(",\t", ",")
+        .replace(";\t", ";")
+        .replace(", ", ",")
+        .replace("; ", ";");
     let sniffed = Sniffer::new()
         .quote(Quote::Some(b'"'))
         .sniff_bytes(sample.as_bytes());
-    sniffed
-        .map(|found| found.dialect.delimiter)
-        .ok()
-        .filter(|byte| b";\t| ".contains(byte))
-        .unwrap_or(b',')
+    match sniffed.map(|found| (found.dialect.delimiter, found.num_fields)) {
+        Ok((delimiter @ (b';' | b'\t' | b'|' | b' '), 2..)) => delimiter,
+        // The sniffer would rather see one column than columns between spaces.
+        _ if !sample.contains(',') => b' ',
+        _ => b',',
+    }
 }

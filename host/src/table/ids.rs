@@ -38,7 +38,6 @@ const TIME_UNITS: &[&str] = &[
     "microseconds",
     "unix",
     "utc",
-    "in",
 ];
 /// Words that end the name of an id.
 const IDS: &[&str] = &["id", "uuid", "guid"];
@@ -72,12 +71,8 @@ pub fn recognise(sheet: &Sheet, column: usize) -> Option<&'static str> {
                 .all(|word| among(list, word) || beside.iter().any(|list| among(list, word)))
     };
     let id = words.last().is_some_and(|word| among(IDS, word));
-    // pandas leaves its index unnamed.
-    let row_number = named(ROW_NUMBERS, &[COUNTS])
-        || (words.is_empty()
-            && column == 0
-            && sheet.has_header
-            && !is_number(&sheet.names[column]));
+
+    let row_number = named(ROW_NUMBERS, &[COUNTS]) || (column == 0 && sheet.has_index);
     let cells = sheet.cells(column).filter(|cell| !cell.is_empty());
 
     if named(STAMPS, &[CLOCKS, TIME_UNITS]) || cells.clone().all(is_date_or_time) {
@@ -90,15 +85,17 @@ pub fn recognise(sheet: &Sheet, column: usize) -> Option<&'static str> {
             .or(clock.then_some(TIMESTAMP));
     }
     let first = unnamed && column == 0;
+    let mentions = |list: &[&str]| words.iter().any(|word| among(list, word));
+    let timed = mentions(CLOCKS) || mentions(STAMPS);
     let (clock, unit, count) = (
         named(CLOCKS, &[TIME_UNITS]),
-        named(TIME_UNITS, &[]),
+        named(TIME_UNITS, &[]) && sheet.names[column] != "T",
         named(COUNTS, &[]),
     );
     let values = cells
         .clone()
         .map(|cell| sheet.value(cell).unwrap_or(f64::NAN));
-    let hinted = id || row_number || clock || unit || count || first;
+    let hinted = id || row_number || timed || unit || count || column == 0;
     // Most columns are cleared here, within a few rows.
     if !hinted && !values.clone().is_sorted() {
         return None;
@@ -108,18 +105,21 @@ pub fn recognise(sheet: &Sheet, column: usize) -> Option<&'static str> {
     let whole = series.values.iter().all(|value| value.fract() == 0.0);
     let counts = whole && series.share(|step| step == 1.0) >= 0.8;
     let unbroken = whole && series.share(|step| step == 1.0) == 1.0;
-    let rises = series.share(|step| step >= 0.0) >= 0.9 && series.share(|step| step > 0.0) > 0.0;
+    // It may start again with each class.
+    let rises = series.share(|step| step > 0.0) > 5.0 * series.share(|step| step < 0.0);
+    // A swept setting has equal steps, but a millisecond clock read in a loop jitters.
+    let jitters = column == 0 && whole && series.jitters();
 
     if id && whole && (distinct(cells.clone()) || rises) {
         Some(ID)
     } else if (row_number && whole && (counts || distinct(cells)))
-        || (count && counts)
+        || (count && (counts || (whole && series.is_shuffled_count())))
         || (unbroken && (rows >= 100 || (rows >= 10 && matches!(series.values[0], 0.0 | 1.0))))
     {
         Some(COUNTER)
-    } else if (clock && rises)
-        || ((clock || unit || rises) && series.is_unix_time())
-        || ((unit || (first && rows >= 20)) && series.is_steady())
+    } else if ((clock || mentions(STAMPS)) && rises)
+        || ((timed || unit || rises) && series.is_unix_time())
+        || ((timed || unit || ((first || jitters) && rows >= 20)) && series.is_steady())
     {
         Some(TIMESTAMP)
     } else {
@@ -155,6 +155,26 @@ impl Series {
             && self.share(|step| (step - usual).abs() <= 0.3 * usual) >= 0.9
     }
 
+    /// Whether whole steps of some size often differ from the one before.
+    fn jitters(&self) -> bool {
+        let changes = self
+            .steps
+            .windows(2)
+            .filter(|pair| pair[0] != pair[1])
+            .count();
+        self.share(|step| step >= 4.0) >= 0.9 && 10 * changes > self.steps.len()
+    }
+
+    /// Whether the values are all different, and cover most of their range.
+    fn is_shuffled_count(&self) -> bool {
+        let mut sorted = self.values.clone();
+        sorted.sort_by(f64::total_cmp);
+        let sorted = Self::new(sorted);
+        sorted.steps.len() >= 20
+            && sorted.share(|step| step == 0.0) == 0.0
+            && sorted.share(|step| step == 1.0) >= 0.5
+    }
+
     /// Whether every value is a time from 2008 to 2039 in seconds, or thousandths of them.
     fn is_unix_time(&self) -> bool {
         let within = |unit: &f64| {
@@ -184,7 +204,8 @@ fn words(name: &str) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
-fn distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+/// Whether no cell repeats another.
+pub fn distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     let mut seen = HashSet::new();
     cells.all(|cell| seen.insert(cell))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Header;
 use super::classes::fold;
@@ -28,6 +28,14 @@ impl Layout {
     /// `known` holds folded names that would mark a row as the header.
     pub fn find(grid: &Grid, header: Option<Header>, known: &HashSet<String>) -> Result<Self> {
         let sample = &grid.rows[..grid.rows.len().min(SAMPLE_ROWS)];
+        ensure!(
+            sample.len() > 1
+                || grid
+                    .cells(sample[0])
+                    .any(|cell| !cell.starts_with(char::is_alphabetic)),
+            "{} has column names but no rows of numbers; add some",
+            grid.name
+        );
         let with_numbers: Vec<Row> = sample
             .iter()
             .copied()
@@ -64,26 +72,25 @@ impl Layout {
         let first_full = first_full
             .or(sample.iter().position(|&row| layout.tally(grid, row).0 > 0))
             .unwrap_or(0);
+        let (above, data) = sample.split_at(first_full);
         if header != Some(Header::No) {
-            let of_numbers = header == Some(Header::Yes)
-                || names_with_numbers(grid, &sample[first_full..], known);
-            let above = layout.header_among(grid, &sample[..first_full], known);
+            let of_numbers = header == Some(Header::Yes) || names_with_numbers(grid, data, known);
+            let above = layout.header_among(grid, above, data, known);
             layout.header = above.or(of_numbers.then_some(first_full));
         }
         // Faulty rows above the first full one are data too, so that they are reported.
         layout.start = match layout.header {
             Some(header) => {
-                let units = sample[header + 1..]
-                    .iter()
-                    .take(first_full.saturating_sub(header + 1));
-                header + 1 + units.take_while(|&&row| is_units(grid, row)).count()
+                let units =
+                    |&&row: &&Row| is_units(grid, row) && !layout.is_failed_data(grid, row, data);
+                header + 1 + above.iter().skip(header + 1).take_while(units).count()
             }
             None => {
-                let above = sample[..first_full].iter().rev();
-                first_full
-                    - above
-                        .take_while(|&&row| layout.is_fragment(grid, row))
-                        .count()
+                let faulty = |&&row: &&Row| {
+                    layout.is_fragment(grid, row)
+                        || (row.filled == width && layout.is_failed_data(grid, row, data))
+                };
+                first_full - above.iter().rev().take_while(faulty).count()
             }
         };
         Ok(layout)
@@ -115,32 +122,62 @@ impl Layout {
         numbers > words || (numbers > 0 && row.filled == self.width)
     }
 
+    /// Whether a row above the data is data whose numbers failed: it holds NaN, or a label of
+    /// the rows below.
+    fn is_failed_data(&self, grid: &Grid, row: Row, data: &[Row]) -> bool {
+        grid.cells(row)
+            .zip(&self.numeric)
+            .enumerate()
+            .any(|(column, (cell, &numeric))| {
+                let recurs = || {
+                    data.iter().any(|&below| {
+                        grid.cell(below, column) == cell && self.tally(grid, below).0 > 0
+                    })
+                };
+                if numeric {
+                    cell.eq_ignore_ascii_case("nan")
+                } else {
+                    !cell.is_empty() && recurs()
+                }
+            })
+    }
+
     /// The likeliest header among the rows above the data.
-    fn header_among(&self, grid: &Grid, rows: &[Row], known: &HashSet<String>) -> Option<usize> {
+    fn header_among(
+        &self,
+        grid: &Grid,
+        rows: &[Row],
+        data: &[Row],
+        known: &HashSet<String>,
+    ) -> Option<usize> {
         let candidates = rows.iter().enumerate().filter_map(|(index, &row)| {
             let names: Vec<String> = header_cells(grid, row).into_iter().map(fold).collect();
             let fits = names.len() == self.width;
             let named = names.iter().filter(|name| !name.is_empty()).count();
             let (numbers, words) = self.tally(grid, row);
             let is_known = names.iter().any(|name| known.contains(name));
-            let title = !fits && (named < 2 || (self.is_comment(grid, row) && !is_known));
-            if title || ((words == 0 || numbers >= words) && !(is_known && fits)) {
+            let comment = self.is_comment(grid, row);
+            // One name over two columns may be one column with decimal commas.
+            let split = self.numeric == [true, true]
+                && grid.delimiter == b','
+                && index + 1 == rows.len()
+                && !data[0].after_blank;
+            let title = !fits && ((named < 2 && !split) || (comment && !is_known));
+            let failed = grid.cells(row).any(|cell| cell.eq_ignore_ascii_case("nan"));
+            if title || failed || (numbers >= words && !(is_known && fits)) {
                 return None;
             }
-            let distinct = names.iter().collect::<HashSet<_>>().len();
             let near = names.len().abs_diff(self.width) <= 1;
-            let bracketed = grid.cells(row).any(|cell| cell.starts_with(['(', '[']));
-            Some((
-                (
-                    is_known && near,
-                    fits,
-                    !self.is_comment(grid, row),
-                    !bracketed,
-                    distinct,
-                    named,
-                ),
-                index,
-            ))
+            let units = grid
+                .cells(row)
+                .any(|cell| cell.starts_with(['(', '[']) || ["-", "%"].contains(&cell));
+            let plain = !comment && !units && !self.is_failed_data(grid, row, data);
+            let distinct = names
+                .iter()
+                .filter(|name| !name.is_empty())
+                .collect::<HashSet<_>>()
+                .len();
+            Some(((is_known && near, fits, plain, distinct), index))
         });
         candidates.max().map(|(_, index)| index)
     }

@@ -6,6 +6,7 @@
 
 mod classes;
 mod columns;
+mod examples;
 mod grid;
 mod ids;
 mod layout;

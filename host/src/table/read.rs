@@ -6,16 +6,16 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use super::classes::{self, Classes, fold};
+use super::grid::Row;
 use super::sheet::{Kind, LABEL_NAMES, Sheet};
 use super::wording::{listed, quoted};
-use super::{MAX_CLASSES, MAX_NAME_BYTES, ReadOptions, Schema, Table, columns};
+use super::{MAX_CLASSES, MAX_NAME_BYTES, ReadOptions, Schema, Table, columns, ids};
 
 /// Reads a table to train on, and works out its schema. The path `-` is standard input.
 pub fn read_training(path: &Path, options: &ReadOptions) -> Result<Table> {
     let mut sheet = Sheet::read(path, options, None, Kind::Table)?;
     let named = named_label(&sheet, options, None)?;
-    let last = columns::candidates(&sheet, options, None)?.pop();
-    let label = named.or(last).unwrap_or(0);
+    let label = named.map_or_else(|| last_column(&sheet, options), Ok)?;
     columns::check_name(&sheet, label)?;
     let candidates = columns::candidates(&sheet, options, Some(label))?;
     let features = columns::features(&mut sheet, options, &candidates)?;
@@ -75,8 +75,16 @@ fn in_columns_of(
     let places = schema.columns.iter().map(|column| {
         columns::position(&column.name).filter(|place| candidates.binary_search(place).is_ok())
     });
+    let last = schema
+        .columns
+        .last()
+        .and_then(|column| columns::position(&column.name));
+    let same_layout = label.is_some()
+        && label == columns::position(&schema.label)
+        && candidates.last().copied() == last
+        && !columns::have_names(&sheet, &schema.columns);
     let features = match places.collect::<Option<Vec<_>>>() {
-        Some(places) if label.is_some() && label == columns::position(&schema.label) => places,
+        Some(places) if same_layout => places,
         _ => columns::locate(&mut sheet, &candidates, &schema.columns, "the model")?,
     };
     let mut values = sheet.numbers(&features)?;
@@ -132,6 +140,24 @@ fn named_label(
     Ok(found.pop())
 }
 
+/// The last column, apart from any remarks, ids or timestamps after it.
+fn last_column(sheet: &Sheet, options: &ReadOptions) -> Result<usize> {
+    let candidates = columns::candidates(sheet, options, None)?;
+    let could_be_label = |&&column: &&usize| {
+        // A full column named "note" or "description" may well hold the classes.
+        let remarks =
+            columns::holds_remarks(sheet, column) && sheet.cells(column).any(str::is_empty);
+        !(remarks
+            || (ids::distinct(sheet.cells(column)) && ids::recognise(sheet, column).is_some()))
+    };
+    Ok(candidates
+        .iter()
+        .rfind(could_be_label)
+        .or(candidates.last())
+        .copied()
+        .unwrap_or(0))
+}
+
 /// The label column of a file read for a model, if the file has one.
 fn label_for(sheet: &Sheet, options: &ReadOptions, schema: &Schema) -> Result<Option<usize>> {
     if let Some(label) = named_label(sheet, options, Some(schema))? {
@@ -139,6 +165,9 @@ fn label_for(sheet: &Sheet, options: &ReadOptions, schema: &Schema) -> Result<Op
     }
     let mut spare = columns::candidates(sheet, options, None)?;
     if columns::have_names(sheet, &schema.columns) {
+        if columns::position(&schema.label).is_none() {
+            return Ok(None);
+        }
         let features: Vec<String> = schema
             .columns
             .iter()
@@ -205,6 +234,10 @@ fn find_classes(
         listed(&names)
     );
     ensure!(
+        named || names.len() <= 20 || names.len() < sheet.rows.len(),
+        "{file}: {title} differs in every row; name the column of classes with --label"
+    );
+    ensure!(
         names.len() > 1,
         "{file}: {title} has only one class, {}; add rows of another, or name the column of classes with --label",
         listed(&names)
@@ -236,7 +269,7 @@ fn find_classes(
     Ok(names)
 }
 
-fn label_cell(sheet: &Sheet, row: super::grid::Row, label: usize) -> Result<&str> {
+fn label_cell(sheet: &Sheet, row: Row, label: usize) -> Result<&str> {
     let cell = sheet.grid.cell(row, label);
     let missing = cell.is_empty()
         || ["nan", "#n/a"]

@@ -27,6 +27,8 @@ pub struct Sheet {
     /// One name a column. A column that the file does not name has its [`positional_name`].
     pub names: Vec<String>,
     pub has_header: bool,
+    /// Whether the header leaves the first column unnamed, as pandas and R do their index.
+    pub has_index: bool,
     /// The data rows. There is at least one.
     pub rows: Vec<Row>,
     /// The indices of the data rows that follow a repeat of the header.
@@ -64,8 +66,17 @@ impl Sheet {
             known.extend(model.columns.iter().map(|column| fold(&column.name)));
         }
         let layout = Layout::find(&grid, options.header, &known.into_iter().collect())?;
+        let written = written_names(&grid, &layout)?;
+        let name = |(column, name): (usize, &&str)| {
+            if name.is_empty() {
+                positional_name(column)
+            } else {
+                tidy(name)
+            }
+        };
         let mut sheet = Self {
-            names: column_names(&grid, &layout)?,
+            names: written.iter().enumerate().map(name).collect(),
+            has_index: layout.header.is_some() && ["", "#", "№"].contains(&written[0]),
             has_header: layout.header.is_some(),
             grid,
             rows: Vec::new(),
@@ -74,7 +85,7 @@ impl Sheet {
             decimal: options.decimal,
             decimal_is_given: options.decimal.is_some(),
         };
-        sheet.gather_rows(&layout, kind)?;
+        sheet.gather_rows(&layout, model.map_or(&[], |model| &model.classes), kind)?;
         if let Some(header) = layout.header.map(|index| sheet.grid.rows[index])
             && options.header.is_none()
             && sheet.grid.cells(header).all(number::is_number)
@@ -193,7 +204,7 @@ impl Sheet {
                 "does not have the decimal mark that --decimal gives; correct one of them"
                     .to_owned()
             }
-            _ if cell.contains([';', '\t', '|']) => {
+            _ if cell.contains([';', '\t', '|']) || cell.split(' ').all(number::is_number) => {
                 "is not a number; name the character between cells with --delimiter".to_owned()
             }
             _ => "is not a number; correct it, or leave the cell empty to use the column's mean"
@@ -234,14 +245,14 @@ impl Sheet {
     }
 
     /// Keeps the data rows, and refuses one of the wrong width.
-    fn gather_rows(&mut self, layout: &Layout, kind: Kind) -> Result<()> {
+    fn gather_rows(&mut self, layout: &Layout, classes: &[String], kind: Kind) -> Result<()> {
         let grid = &self.grid;
         let width = self.names.len();
         let (top, body) = grid.rows.split_at(layout.start);
         let footer = body
             .iter()
             .rev()
-            .take_while(|&&row| is_footer(grid, body, row, width))
+            .take_while(|&&row| is_footer(grid, body, row, width, classes))
             .count();
         let (body, footer) = body.split_at(body.len() - footer);
         let above = top
@@ -309,7 +320,8 @@ impl Sheet {
     }
 }
 
-fn column_names(grid: &Grid, layout: &Layout) -> Result<Vec<String>> {
+/// One name a column, which is empty where the file gives none.
+fn written_names<'a>(grid: &'a Grid, layout: &Layout) -> Result<Vec<&'a str>> {
     let Some(header) = layout.header.map(|index| grid.rows[index]) else {
         let rows = grid.rows[layout.start..]
             .iter()
@@ -317,9 +329,7 @@ fn column_names(grid: &Grid, layout: &Layout) -> Result<Vec<String>> {
         // The last columns may be empty in most rows.
         let shortest = rows.clone().map(|row| row.len).min().unwrap_or(0);
         let longest = rows.map(|row| row.filled).max().unwrap_or(0);
-        return Ok((0..layout.width.max(shortest.min(longest)))
-            .map(positional_name)
-            .collect());
+        return Ok(vec![""; layout.width.max(shortest.min(longest))]);
     };
     let mut names = header_cells(grid, header);
     if names.len() < layout.width && header.len >= layout.width {
@@ -335,14 +345,7 @@ fn column_names(grid: &Grid, layout: &Layout) -> Result<Vec<String>> {
         counted(names.len(), "name"),
         layout.width
     );
-    let name = |(column, name): (usize, &str)| {
-        if name.is_empty() {
-            positional_name(column)
-        } else {
-            tidy(name)
-        }
-    };
-    Ok(names.into_iter().enumerate().map(name).collect())
+    Ok(names)
 }
 
 fn has_row_numbers(grid: &Grid, layout: &Layout) -> bool {
@@ -351,10 +354,11 @@ fn has_row_numbers(grid: &Grid, layout: &Layout) -> bool {
 }
 
 /// Whether a row at the end is a remark or a spreadsheet's totals.
-fn is_footer(grid: &Grid, body: &[Row], row: Row, width: usize) -> bool {
+fn is_footer(grid: &Grid, body: &[Row], row: Row, width: usize, classes: &[String]) -> bool {
     const SUMMARIES: [&str; 6] = ["total", "totals", "grandtotal", "sum", "mean", "average"];
     let summary = |(column, cell): (usize, &str)| {
         SUMMARIES.contains(&fold(cell).trim_end_matches(':'))
+            && !classes.iter().any(|class| fold(class) == fold(cell))
             && body
                 .iter()
                 .filter(|&&other| grid.cell(other, column) == cell)
@@ -362,7 +366,7 @@ fn is_footer(grid: &Grid, body: &[Row], row: Row, width: usize) -> bool {
                 == 1
     };
     let first = grid.cell(row, 0);
-    let remark = first.contains(char::is_alphabetic)
+    let remark = (first.contains(char::is_alphabetic) || first.starts_with("```"))
         && first.parse::<f64>().is_err()
         && !number::is_number(first)
         && width > 1

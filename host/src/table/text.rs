@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
@@ -30,10 +30,12 @@ pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> 
     let (text, encoding, malformed) = encoding.unwrap_or_else(|| guess(&bytes)).decode(&bytes);
     // DOS tools end a file with Ctrl-Z, and loggers pad theirs with zeros.
     let text = text.trim_end_matches(['\u{1a}', '\0']);
-    ensure!(
-        !text.contains('\0'),
-        "{name} is not plain text; save it as CSV, or give --encoding utf-16le if it is UTF-16"
-    );
+    if let Some((before, _)) = text.split_once('\0') {
+        bail!(
+            "{name}, line {}: a zero byte is not text; remove it, save a workbook as CSV, or give --encoding utf-16le if the file is UTF-16",
+            before.split('\n').count()
+        );
+    }
     ensure!(
         !malformed,
         "{name} is not valid {} text; name its encoding with --encoding",
