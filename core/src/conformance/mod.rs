@@ -17,10 +17,11 @@ use core::fmt;
 
 pub use crate::backend::{Kernels, Row};
 pub use crate::matrix::Matrix;
+use crate::number::Arithmetic;
 use crate::random::Key;
 pub use crate::random::Streams;
 use crate::real::Real;
-use crate::{Backend, Number};
+use crate::{Backend, Number, Scaling};
 use cases::Bench;
 
 /// How far any `f32` back end's tanh may be from the true one.
@@ -99,7 +100,7 @@ pub fn streams(seed: u64, step: u32, first: usize) -> Streams {
 }
 
 /// The coefficients for x ← x − `gradient`·g − `decay`·x + `noise`·ξ.
-pub fn rates<N: Number>(gradient: f32, decay: f32, noise: f32) -> N::Rates {
+pub fn rates<N: Number>(gradient: f32, decay: f32, noise: f32) -> Rates<N> {
     N::rates(
         Real::from_f32(gradient),
         Real::from_f32(decay),
@@ -107,3 +108,11 @@ pub fn rates<N: Number>(gradient: f32, decay: f32, noise: f32) -> N::Rates {
         0,
     )
 }
+
+/// A scaling, ready for the `scale` kernel.
+pub fn column<N: Number>(scaling: &Scaling) -> N::Column {
+    N::column(scaling)
+}
+
+/// The coefficients that the `update` kernel takes.
+pub type Rates<N> = <N as Arithmetic>::Rates;

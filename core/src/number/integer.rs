@@ -5,12 +5,12 @@
 //! | Scaled input z | Q8 | each under 2¹³, and with the bias's 1 they sum to under 2¹⁶ − 2⁷ |
 //! | Particle, pre-activation | Q11 | saturates at ±16 |
 //! | tanh, probability | Q13 | 2¹³ |
-//! | Residual | Q13 | a row's sum to 2¹⁴; over a batch, an output's sum to 2¹⁷ |
+//! | Residual | Q13 | a row's sum to 2¹⁴, a batch's to 2¹⁸, and one output's over a batch to 2¹⁷ |
 //! | Gradient, summed over the batch | Q13 | saturates at ±4 |
 //! | Score | Q10 | 2¹⁴, plus a half for each strip |
 //!
 //! So the forward product is under 2¹⁶·2¹⁵. Residuals are halved each time the batch doubles past
-//! 16, which keeps the backward product under 2¹³·2¹⁸ and the head's under 2¹³·2¹⁷.
+//! 4, which keeps the backward product under 2¹³·2¹⁸ and the head's under 2¹³·2¹⁷.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -29,8 +29,7 @@ pub const NORMAL_BITS: i32 = 12;
 /// Bits after the point in a column's centre, so that columns of small counts are centred too.
 pub const CENTER_BITS: i32 = 6;
 
-/// The largest limit of one column, an eighth under 2¹³ because rounding can add that much to a
-/// batch's residuals.
+/// The largest limit of one column.
 pub const MAX_LIMIT: i32 = 7168;
 /// The largest sum of all columns' limits, which leaves room for the bias and for rounding.
 pub const MAX_LIMIT_SUM: i32 = (1 << 16) - 2 * (1 << INPUT_BITS);

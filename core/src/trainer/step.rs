@@ -12,7 +12,8 @@ use crate::strip::{Descent, Scheduler, Serial, Strips};
 use crate::{Backend, Dataset, Error, Loss, Neuron, Number, Prediction, Quantity, Samples, Shape};
 
 /// Residuals are scaled so that their sum over a batch is no larger than over this many rows.
-const SUMMED_ROWS: usize = 16;
+/// That keeps an `i16` gradient from saturating even when every prediction is wrong.
+const SUMMED_ROWS: usize = 4;
 
 impl<N: Number> Trainer<'_, N> {
     /// Takes the next step of the schedule, and returns the loss on its batch before the move.

@@ -99,7 +99,8 @@ impl<'a, N: Number> Job<'a, N> {
 
     /// Whether this job takes up a schedule where it was stopped.
     pub fn continues(&self) -> bool {
-        let is_unfinished = |model: &Model| model.header.step < model.header.settings.steps;
+        let is_unfinished =
+            |model: &Model| (1..model.header.settings.steps).contains(&model.header.step);
         self.resumed
             .as_ref()
             .is_some_and(|model| model.number == N::KIND && is_unfinished(model))

@@ -1,0 +1,6 @@
+//! The `mfld` command, run as users run it.
+
+mod models;
+mod refusals;
+mod support;
+mod training;

@@ -1,0 +1,74 @@
+use crate::support::Folder;
+
+#[test]
+fn predict_prints_text_labels_and_needs_no_label_column() {
+    let folder = Folder::with_pets();
+    folder.write("new.csv", "AGE,Weight\n1,29\n2,0.1\n3,4.1\n");
+    for number in ["f32", "i16"] {
+        folder.run(&format!(
+            "train pets.csv --steps 500 --out m --number {number}"
+        ));
+        let text = folder.run("predict m new.csv");
+        let rows: Vec<_> = text
+            .lines()
+            .map(|line| line.rsplit_once(',').unwrap())
+            .collect();
+        assert_eq!(
+            rows.iter().map(|row| row.0).collect::<Vec<_>>(),
+            ["label", "\"dog, large\"", "'=mouse", "cat"]
+        );
+        assert!(
+            rows[1..]
+                .iter()
+                .all(|row| (0.5..=1.0).contains(&row.1.parse::<f64>().unwrap())),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn inspect_and_size_describe_the_model() {
+    let folder = Folder::with_pets();
+    folder.run("train pets.csv --steps 10 --particles 20 --out m");
+    let facts = folder.json("inspect m");
+    assert_eq!(
+        (&facts["particles"], &facts["columns"][1]["name"]),
+        (&20.into(), &"age".into())
+    );
+    assert!((facts["columns"][0]["center"].as_f64().unwrap() - 11.4).abs() < 0.1);
+    assert_eq!(folder.json("size m")["arena_bytes"], facts["arena_bytes"]);
+    assert!(folder.run("inspect m").contains("dog, large"));
+}
+
+#[test]
+fn size_says_which_boards_fit() {
+    let folder = Folder::new();
+    let fits = |options: &str| {
+        folder.json(&format!("size --inputs 16 --classes 10 {options}"))["boards"][0]["fits"]
+            == true
+    };
+    assert!(fits("--particles 32 --number i16 --rows 200"));
+    assert!(!fits("--particles 32 --rows 200") && !fits("--particles 64"));
+}
+
+#[test]
+fn a_float_model_converts_to_integers_and_trains_on() {
+    let folder = Folder::with_pets();
+    for (train, test) in [("train.csv", "test.csv"), ("pets.csv", "pets.csv")] {
+        let floats = folder.json(&format!(
+            "train {train} --test {test} --steps 2000 --out f32"
+        ));
+        folder.run(&format!("convert f32 {train} --out i16"));
+        assert_eq!(folder.json("inspect i16")["number"], "i16");
+        let loss = folder.number(&format!("eval i16 {test}"), "log_loss");
+        assert!(
+            (loss - floats["test_log_loss"].as_f64().unwrap()).abs() < 0.005,
+            "{loss} against {floats}"
+        );
+        for start in ["i16", "f32 --number i16"] {
+            let line =
+                format!("train {train} --test {test} --steps 20 --step-size 0.01 --resume {start}");
+            assert!(folder.number(&line, "test_accuracy") > 0.97);
+        }
+    }
+}

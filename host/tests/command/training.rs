@@ -1,0 +1,116 @@
+use mfld::Backend;
+
+use crate::support::Folder;
+
+#[test]
+fn the_pen_digits_are_learned_and_eval_agrees() {
+    let folder = Folder::new();
+    for (number, backend) in [
+        ("f32", Backend::<f32>::best().name()),
+        ("i16", Backend::<i16>::best().name()),
+    ] {
+        let trained = folder.json(&format!(
+            "train train.csv --test test.csv --out m --number {number}"
+        ));
+        assert!(
+            trained["test_accuracy"].as_f64().unwrap() >= 0.98,
+            "{trained}"
+        );
+        assert_eq!(trained["backend"], backend);
+        let evaluated = folder.json("eval m test.csv");
+        assert_eq!(
+            (&evaluated["accuracy"], &evaluated["log_loss"]),
+            (&trained["test_accuracy"], &trained["test_log_loss"])
+        );
+    }
+}
+
+#[test]
+fn without_test_rows_a_fifth_of_each_class_is_held_out_and_the_model_sees_all() {
+    let folder = Folder::with_pets();
+    let report = folder.json("train pets.csv --steps 300 --out held");
+    assert_eq!(
+        report["confusion"],
+        serde_json::json!([[4, 0, 0], [0, 4, 0], [0, 0, 4]])
+    );
+    folder.run("train pets.csv --steps 300 --test pets.csv --out all");
+    assert!(folder.read("held") == folder.read("all"));
+}
+
+#[test]
+fn the_seed_alone_decides_the_model() {
+    let folder = Folder::new();
+    for (out, options) in [
+        ("a", "--seed 1 --threads 1"),
+        ("b", "--seed 1 --threads 2"),
+        ("c", "--seed 2"),
+    ] {
+        folder.run(&format!(
+            "train train.csv --test test.csv --steps 5 --batch full --out {out} {options}"
+        ));
+    }
+    assert!(folder.read("a") == folder.read("b") && folder.read("a") != folder.read("c"));
+}
+
+#[test]
+fn the_learning_curve_is_drawn_and_changes_nothing() {
+    let folder = Folder::with_pets();
+    folder.run("train pets.csv --test pets.csv --steps 300 --out plain");
+    folder.run("train pets.csv --test pets.csv --steps 300 --out plotted --plot curve.svg");
+    let svg = String::from_utf8(folder.read("curve.svg")).unwrap();
+    assert!(svg.contains("training batches") && svg.contains("test rows"));
+    assert!(folder.read("plain") == folder.read("plotted"));
+}
+
+#[test]
+fn a_finished_model_starts_a_new_schedule_from_its_particles() {
+    let folder = Folder::new();
+    folder.run("train train.csv --test test.csv --steps 1500 --out m");
+    let again = "train train.csv --test test.csv --steps 3 --step-size 0.01";
+    assert!(folder.number(again, "test_accuracy") < 0.5);
+    assert!(folder.number(&format!("{again} --resume m --out m"), "test_accuracy") > 0.95);
+    assert_eq!(folder.json("inspect m")["steps_taken"], 3);
+    assert!(folder.json("train train.csv --resume m")["test_accuracy"].is_null());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_leaves_a_model_that_resumes_to_the_same_bytes() {
+    use std::process::{Command, Stdio};
+
+    let folder = Folder::new();
+    let line = "train train.csv --test test.csv --steps 60000";
+    let mut child = folder
+        .command(&format!("{line} --out stopped"))
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let catches_sigint = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let mask = status
+            .lines()
+            .find_map(|line| line.strip_prefix("SigCgt:"))
+            .unwrap();
+        u64::from_str_radix(mask.trim(), 16).unwrap() & 2 != 0
+    };
+    while !catches_sigint() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(folder.number("inspect stopped", "steps_taken") < 60000.0);
+
+    folder.refuses(
+        "train train.csv --resume stopped --steps 5",
+        "goes on with its own settings",
+    );
+    folder.run("train train.csv --resume stopped --out resumed");
+    folder.run(&format!("{line} --out unbroken"));
+    assert!(folder.read("resumed") == folder.read("unbroken"));
+}

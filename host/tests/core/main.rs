@@ -1,0 +1,10 @@
+//! The core, tested against f64 mathematics that shares no code with it.
+
+mod classes;
+mod dynamics;
+mod format;
+mod kernels;
+mod limits;
+mod noise;
+mod scaler;
+mod support;
