@@ -47,9 +47,11 @@ mod backend;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod error;
+pub mod field;
 mod matrix;
 pub mod model;
 mod number;
+pub mod parity;
 mod prediction;
 mod random;
 mod real;

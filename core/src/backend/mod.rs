@@ -1,8 +1,15 @@
 //! The few loops where the time goes, once for each instruction set.
 
-// A feature for a board may be on in a build for another processor, so each back end needs both.
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(all(target_arch = "arm", target_os = "none"))]
+mod cortex_m;
+#[cfg(target_os = "none")]
+mod fixed;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+#[cfg(target_arch = "riscv32")]
+mod riscv;
 mod row;
 pub(crate) mod scalar;
 
@@ -64,14 +71,22 @@ impl<N: Number> fmt::Debug for Backend<N> {
 }
 
 pub(crate) fn best_f32() -> &'static dyn Kernels<f32> {
-    cfg_select! {
-        target_arch = "x86_64" => { avx2::detect().map_or(f32::SCALAR, |avx2| avx2) }
-        _ => { f32::SCALAR }
-    }
+    let tuned = cfg_select! {
+        target_arch = "x86_64" => { avx2::best() }
+        all(target_arch = "aarch64", target_feature = "neon") => { neon::best() }
+        all(target_arch = "arm", target_os = "none") => { cortex_m::best() }
+        target_arch = "riscv32" => { riscv::best() }
+        _ => { None }
+    };
+    tuned.unwrap_or(f32::SCALAR)
 }
 
 pub(crate) fn best_i16() -> &'static dyn Kernels<i16> {
-    i16::SCALAR
+    let tuned = cfg_select! {
+        target_os = "none" => { fixed::best() }
+        _ => { None }
+    };
+    tuned.unwrap_or(i16::SCALAR)
 }
 
 /// The kernels of one back end. The [`scalar`] ones define the results: an `i16` back end gives the

@@ -8,9 +8,11 @@ mod size;
 mod train;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::training::TrainArgs;
+use crate::{device, export, output, parity, sweep};
 
 /// Train small neural networks by mean-field Langevin dynamics, with the code that runs on the microcontroller
 #[derive(Parser)]
@@ -34,6 +36,16 @@ enum Command {
     Size(size::Args),
     /// Convert a model between f32 and i16
     Convert(convert::Args),
+    /// Write a model as C, Rust or ONNX
+    Export(export::Args),
+    /// Teach, train and query a board over a serial port
+    Device(device::Args),
+    /// Run the papers' sparse-parity experiment
+    Parity(parity::Args),
+    /// Run a grid of parity experiments, and plot it
+    Sweep(sweep::Args),
+    /// Print a script that completes mfld's options in a shell
+    Completions { shell: Shell },
 }
 
 impl Cli {
@@ -45,6 +57,15 @@ impl Cli {
             Command::Inspect(args) => inspect::run(&args),
             Command::Size(args) => size::run(&args),
             Command::Convert(args) => convert::run(&args),
+            Command::Export(args) => export::run(&args),
+            Command::Device(args) => device::run(&args),
+            Command::Parity(args) => parity::run(&args),
+            Command::Sweep(args) => sweep::run(&args),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "mfld", &mut script);
+                output::print(&String::from_utf8(script)?)
+            }
         }
     }
 }

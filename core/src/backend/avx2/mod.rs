@@ -16,10 +16,10 @@ use crate::random::Streams;
 
 cpufeatures::new!(avx2_and_fma, "avx2", "fma");
 
-/// Only [`detect`] makes one, so having it proves that the processor has AVX2 and FMA.
-pub(crate) struct Avx2(());
+/// Only [`best`] makes one, so having it proves that the processor has AVX2 and FMA.
+struct Avx2(());
 
-pub(crate) fn detect() -> Option<&'static Avx2> {
+pub(crate) fn best() -> Option<&'static dyn Kernels<f32>> {
     avx2_and_fma::get().then_some(&Avx2(()))
 }
 
