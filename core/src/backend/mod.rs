@@ -82,11 +82,10 @@ pub(crate) fn best_f32() -> &'static dyn Kernels<f32> {
 }
 
 pub(crate) fn best_i16() -> &'static dyn Kernels<i16> {
-    let tuned = cfg_select! {
-        target_os = "none" => { fixed::best() }
-        _ => { None }
-    };
-    tuned.unwrap_or(i16::SCALAR)
+    cfg_select! {
+        target_os = "none" => { fixed::best().unwrap_or(i16::SCALAR) }
+        _ => { i16::SCALAR }
+    }
 }
 
 /// The kernels of one back end. The [`scalar`] ones define the results: an `i16` back end gives the
