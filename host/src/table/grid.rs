@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, ensure};
 use csv::{ReaderBuilder, StringRecord};
 use csv_nose::{Quote, Sniffer};
+use encoding_rs::Encoding;
 
 use super::{MAX_CELLS, MAX_COLUMNS, MAX_ROWS, ReadOptions, text};
 
@@ -13,6 +14,7 @@ use super::{MAX_CELLS, MAX_COLUMNS, MAX_ROWS, ReadOptions, text};
 pub struct Grid {
     /// What messages call the file.
     pub name: String,
+    pub encoding: &'static Encoding,
     pub delimiter: u8,
     pub rows: Vec<Row>,
     /// All cells, end to end. The limit on a file's size keeps offsets within 32 bits.
@@ -36,11 +38,12 @@ pub struct Row {
 impl Grid {
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
         let name = text::name(path);
-        let text = text::read(path, options.encoding)?;
+        let (text, encoding) = text::read(path, options.encoding)?;
         let text = without_monitor_times(&text);
         let delimiter = options.delimiter.unwrap_or_else(|| sniff(&text));
         let mut grid = Self {
             name,
+            encoding,
             delimiter,
             rows: Vec::new(),
             text: String::new(),

@@ -8,6 +8,7 @@ use super::Header;
 use super::classes::fold;
 use super::grid::{Grid, Row};
 use super::number::is_number;
+use super::wording::quoted;
 
 /// The rows at the top of a file that show its shape.
 const SAMPLE_ROWS: usize = 1000;
@@ -42,9 +43,11 @@ impl Layout {
             .filter(|&row| grid.cells(row).any(is_number))
             .collect();
         let Some(width) = commonest(with_numbers.iter().map(|row| row.filled)) else {
+            let row = sample[sample.len() / 2];
             bail!(
-                "{} has no rows of numbers; if it should, name the character between its cells with --delimiter",
-                grid.name
+                "{}: {} is not a number, and the file has no rows of numbers; replace text with numbers, or name the character between cells with --delimiter",
+                grid.at(row),
+                quoted(grid.cell(row, 0))
             );
         };
         let typical: Vec<Row> = with_numbers

@@ -14,7 +14,7 @@ use super::classes::{self, Classes, fold};
 use super::examples::{cut, median};
 use super::sheet::{Kind, LABEL_NAMES, Sheet};
 use super::wording::{listed, quoted};
-use super::{MAX_CELLS, MAX_CLASSES, MAX_NAME_BYTES, ReadOptions, Schema, columns};
+use super::{MAX_CELLS, MAX_CLASSES, MAX_NAME_BYTES, ReadOptions, Schema, columns, text};
 
 /// Raw examples. The schema's columns are the channels.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -221,7 +221,7 @@ fn class_files(folder: &Path, notes: &mut Vec<String>) -> Result<Vec<(String, Pa
     for entry in entries.map_err(|error| anyhow!("cannot read {name}: {error}"))? {
         let (path, file_name) = (
             entry.path(),
-            entry.file_name().to_string_lossy().into_owned(),
+            text::composed(&entry.file_name().to_string_lossy()).into_owned(),
         );
         // Hidden files, and Excel's lock files.
         if file_name.starts_with('.') || file_name.starts_with("~$") {

@@ -95,6 +95,13 @@ impl Sheet {
                 header.line
             ));
         }
+        // A few names are little to guess a code page from.
+        let encoding = sheet.grid.encoding.name();
+        if options.encoding.is_none() && !encoding.starts_with("UTF") {
+            sheet.note(format!(
+                "read as {encoding}; give --encoding if names look wrong"
+            ));
+        }
         sheet.decimal = sheet.decimal.or_else(|| sheet.shown_decimal());
         Ok(sheet)
     }

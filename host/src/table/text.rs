@@ -1,5 +1,6 @@
 //! From a path to text whose lines end in LF.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -7,6 +8,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::MAX_FILE_BYTES;
 
@@ -19,8 +21,11 @@ pub fn name(path: &Path) -> String {
     }
 }
 
-/// The text of a file, or of standard input for `-`.
-pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
+/// The text of a file, or of standard input for `-`, and the encoding that it was read in.
+pub fn read(
+    path: &Path,
+    encoding: Option<&'static Encoding>,
+) -> Result<(String, &'static Encoding)> {
     let name = name(path);
     ensure!(
         path == "-" || !path.is_dir(),
@@ -41,11 +46,25 @@ pub fn read(path: &Path, encoding: Option<&'static Encoding>) -> Result<String> 
         "{name} is not valid {} text; name its encoding with --encoding",
         encoding.name()
     );
+    // Serial logs keep the terminal's colour codes.
+    let text = if text.contains('\u{1b}') {
+        console::strip_ansi_codes(text)
+    } else {
+        text.into()
+    };
+    let text = composed(&text);
     // CR CR LF is what a CRLF becomes when Windows writes it in text mode.
-    Ok(text
-        .replace("\r\r\n", "\n")
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    Ok((text.replace('\r', "\n"), encoding))
+}
+
+/// Text with each accented letter as one character. macOS stores the accent apart.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect()
+    }
 }
 
 fn bytes(path: &Path) -> Result<Vec<u8>> {

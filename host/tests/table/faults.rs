@@ -105,6 +105,10 @@ fn nothing_to_learn_from() {
         train(CLEAN.replace("45", "45\0"), ""),
         &["line 5", "zero byte"],
     );
+    assert_refused(
+        train("x,label\nred,a\nblue,b\n", ""),
+        &["line 2", "\"red\""],
+    );
     assert_refused(train("label\n1\n2\n", ""), &["no columns"]);
     assert_refused(train("x,label\n1,a\n2,A\n", ""), &["only one class"]);
     assert_refused(train(b"PK\x03\x04\x14\0\0\0\x08", ""), &["workbook as CSV"]);

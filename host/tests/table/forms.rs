@@ -107,9 +107,22 @@ fn encodings() {
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
     ]);
+    let western = encoding_rs::WINDOWS_1252.encode(CLEAN).0;
+    assert_noted(&train(&western, "").unwrap().notes, "read as windows-1252");
+    assert_refused(train(&western, "--encoding utf-8"), &["not valid UTF-8"]);
     let unmarked: Vec<u8> = CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_refused(train(&unmarked, ""), &["--encoding utf-16le"]);
     assert_eq!(train(&unmarked, "--encoding utf-16le").unwrap(), clean());
+}
+
+#[test]
+fn separate_accents_and_colour_codes() {
+    assert_clean([
+        CLEAN.replace('é', "e\u{301}"),
+        CLEAN.replacen('é', "e\u{301}", 1),
+        CLEAN.replacen("walk", "\u{1b}[32mwalk\u{1b}[0m", 1),
+        each_line(|_, line| format!("\u{1b}[0;32m{line}\u{1b}[0m")),
+    ]);
 }
 
 #[test]

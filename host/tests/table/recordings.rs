@@ -224,3 +224,10 @@ fn a_decimal_comma_in_every_cell_is_not_the_delimiter() {
         vec![vec![0.511, -0.133, 48.828, 0.493, 0.092, -39.917]; 60]
     );
 }
+
+#[test]
+fn a_file_named_on_macos_gives_the_same_class() {
+    let folder = folder(&[("cafe\u{301}.csv", &separated()), ("tea.csv", &separated())]);
+    let got = recording::read_training(folder.path(), &options(""), None).unwrap();
+    assert_eq!(got.schema.classes, ["café", "tea"]);
+}
