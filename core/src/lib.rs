@@ -31,7 +31,7 @@
 //!
 //! - **Memory.** A [`Shape`] says how large the network is, and so how large an [`Arena`] the
 //!   caller lends. Rows of readings live in a [`SampleBuffer`], or are borrowed from flash as
-//!   [`Samples`].
+//!   [`Samples`]. Two-valued readings take one bit each in a [`SignBuffer`] or as [`SignSamples`].
 //! - **Numbers.** Everything is generic over a [`Number`]: `f32`, or `i16` for chips without an
 //!   FPU, which gives the same bits on every target.
 //! - **Training.** The [`Trainer`] fits a [`Scaling`] to each column, takes steps as its
@@ -59,6 +59,7 @@ mod samples;
 mod scaler;
 mod settings;
 mod shape;
+mod signs;
 pub mod strip;
 mod trainer;
 
@@ -71,4 +72,5 @@ pub use samples::{Dataset, MAX_READING, SampleBuffer, Samples};
 pub use scaler::Scaling;
 pub use settings::{Settings, StepSchedule};
 pub use shape::{Neuron, Shape};
+pub use signs::{SignBuffer, SignSamples};
 pub use trainer::Trainer;

@@ -22,6 +22,7 @@ use crate::arena::first_mut;
 use crate::matrix::Matrix;
 use crate::number::Arithmetic;
 use crate::random::Streams;
+use crate::signs::patterns::{Factors, Patterns};
 
 /// Rows of gradient that are held on the stack at once. It is even, so noise pairs are not split.
 pub(crate) const TILE: usize = 4;
@@ -96,6 +97,11 @@ pub trait Kernels<N: Arithmetic>: Sync {
     /// What [`Backend::name`] gives.
     fn name(&self) -> &'static str;
 
+    /// How to multiply by signs, if a table lookup beats this back end's [`product`](Self::product).
+    fn lookup(&self) -> Option<Lookup> {
+        None
+    }
+
     /// `out[j]` = `readings[j]` scaled by `columns[j]`.
     fn scale(&self, columns: &[N::Column], readings: &[N], out: &mut [N]) {
         scalar::scale(columns, readings, out);
@@ -140,6 +146,32 @@ pub trait Kernels<N: Arithmetic>: Sync {
             self.product(&inputs, deltas, gradient);
             self.update(gradient, weights, noise, rates);
             inputs = inputs.skip(TILE);
+        }
+    }
+}
+
+/// A kernel for products of signs. It is named here rather than called through [`Kernels`], so that
+/// firmware with no sign data does not link it.
+#[derive(Clone, Copy)]
+pub enum Lookup {
+    Scalar,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+}
+
+impl Lookup {
+    /// `out[i]` += Σₖ ±`rows[k]`, with the signs in `patterns` and each term times its `factors`.
+    pub(crate) fn add_product(
+        self,
+        patterns: Patterns<'_>,
+        factors: Factors<'_>,
+        rows: &[Row<f32>],
+        out: &mut [Row<f32>],
+    ) {
+        match self {
+            Self::Scalar => scalar::lookup::add_product(patterns, factors, rows, out),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.add_product(patterns, factors, rows, out),
         }
     }
 }

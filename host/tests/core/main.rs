@@ -7,4 +7,5 @@ mod kernels;
 mod limits;
 mod noise;
 mod scaler;
+mod signs;
 mod support;

@@ -3,29 +3,49 @@
 #![allow(unsafe_code)]
 
 mod elementwise;
+mod lookup;
 mod noise;
 mod product;
 
 use core::arch::x86_64::{__m256, _mm256_fmadd_ps, _mm256_set1_ps};
 
-use super::Kernels;
+use super::{Kernels, Lookup};
 use crate::backend::Row;
 use crate::matrix::Matrix;
 use crate::number::float::{Column, Rates};
 use crate::random::Streams;
+use crate::signs::patterns::{Factors, Patterns};
 
 cpufeatures::new!(avx2_and_fma, "avx2", "fma");
 
 /// Only [`best`] makes one, so having it proves that the processor has AVX2 and FMA.
-struct Avx2(());
+#[derive(Clone, Copy)]
+pub struct Avx2(());
 
 pub(crate) fn best() -> Option<&'static dyn Kernels<f32>> {
     avx2_and_fma::get().then_some(&Avx2(()))
 }
 
+impl Avx2 {
+    pub(crate) fn add_product(
+        self,
+        patterns: Patterns<'_>,
+        factors: Factors<'_>,
+        rows: &[Row<f32>],
+        out: &mut [Row<f32>],
+    ) {
+        // SAFETY: `self` proves the features.
+        unsafe { lookup::add_product(patterns, factors, rows, out) }
+    }
+}
+
 impl Kernels<f32> for Avx2 {
     fn name(&self) -> &'static str {
         "avx2"
+    }
+
+    fn lookup(&self) -> Option<Lookup> {
+        Some(Lookup::Avx2(*self))
     }
 
     fn scale(&self, columns: &[Column], readings: &[f32], out: &mut [f32]) {

@@ -1,7 +1,7 @@
 //! The scalar kernels for `f32`, and the approximations that the other back ends share.
 
 use super::{Scalar, for_each_score};
-use crate::backend::{Kernels, Row};
+use crate::backend::{Kernels, Lookup, Row};
 use crate::matrix::Matrix;
 use crate::number::float::Rates;
 use crate::random::Streams;
@@ -40,6 +40,10 @@ pub const MINUS_TWO_LN: [f32; 6] = [
 impl Kernels<f32> for Scalar {
     fn name(&self) -> &'static str {
         "scalar"
+    }
+
+    fn lookup(&self) -> Option<Lookup> {
+        Some(Lookup::Scalar)
     }
 
     fn product(&self, inputs: &Matrix<'_, f32>, rows: &[Row<f32>], out: &mut [Row<f32>]) {

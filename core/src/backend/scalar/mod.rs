@@ -4,6 +4,7 @@
 
 pub(crate) mod float;
 pub(crate) mod integer;
+pub(crate) mod lookup;
 pub(crate) mod tables;
 
 use crate::backend::Row;

@@ -1,0 +1,63 @@
+//! The product of signs by table lookup, in portable code.
+
+use crate::backend::Row;
+use crate::signs::patterns::{Factors, GROUP, PATTERNS, Patterns, SHIFT};
+use crate::strip::LANES;
+
+/// A table for this many lanes takes 512 bytes of stack.
+const TABLE_LANES: usize = 4;
+
+type Part = [f32; TABLE_LANES];
+
+pub fn add_product(
+    patterns: Patterns<'_>,
+    factors: Factors<'_>,
+    rows: &[Row<f32>],
+    out: &mut [Row<f32>],
+) {
+    for (first, groups, bytes) in patterns.passes() {
+        for (group, part) in
+            (0..groups).flat_map(|group| (0..LANES / TABLE_LANES).map(move |part| (group, part)))
+        {
+            let table = tabulate(factors, rows, (first + group) * GROUP, part);
+            for (index, (row, own)) in out.iter_mut().zip(bytes.chunks(groups.max(1))).enumerate() {
+                let sums = table[usize::from(own.get(group).copied().unwrap_or(0)) >> SHIFT];
+                let values = row.iter_mut().skip(part * TABLE_LANES).zip(sums);
+                match factors {
+                    Factors::Terms(_) => values.for_each(|(value, sum)| *value += sum),
+                    Factors::Outputs(factors, _) => {
+                        let factor = factors.get(index).copied().unwrap_or(0.0);
+                        values.for_each(|(value, sum)| *value += factor * sum);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Every signed sum of the five rows from `first` on. Each row doubles the table.
+fn tabulate(
+    factors: Factors<'_>,
+    rows: &[Row<f32>],
+    first: usize,
+    part: usize,
+) -> [Part; PATTERNS] {
+    let mut table = [[0.0; TABLE_LANES]; PATTERNS];
+    for bit in 0..GROUP {
+        let values = rows
+            .get(first + bit)
+            .and_then(|row| row.as_chunks().0.get(part));
+        let term: Part = values.map_or([0.0; TABLE_LANES], |values: &Part| {
+            values.map(|value| value * factors.of_term(first + bit))
+        });
+        let Some((clear, set)) = table.split_at_mut_checked(1 << bit) else {
+            break;
+        };
+        for (clear, set) in clear.iter_mut().zip(set) {
+            for lane in 0..TABLE_LANES {
+                (clear[lane], set[lane]) = (clear[lane] - term[lane], clear[lane] + term[lane]);
+            }
+        }
+    }
+    table
+}

@@ -1,0 +1,226 @@
+//! Turns rows of bits into a batch, and takes its two products.
+
+use super::patterns::{Factors, GROUP, PASS, Patterns, SHIFT};
+use super::{SignSamples, signed};
+use crate::Number;
+use crate::arena::first_mut;
+use crate::backend::{Kernels, Lookup, Row};
+use crate::matrix::Matrix;
+use crate::number::Arithmetic;
+use crate::number::float::Rates;
+use crate::random::{Draw, Streams};
+use crate::samples::{Batch, Gather};
+use crate::scaler::Scaler;
+
+/// With fewer rows or columns than this, building the tables costs more than they save.
+const FEWEST_FOR_TABLES: usize = 32;
+
+impl<N: Number> SignSamples<'_, N> {
+    /// The batch as numbers.
+    fn expand<'b>(&self, draw: Draw, scaler: &Scaler<'_, N>, space: &'b mut [N]) -> Matrix<'b, N> {
+        let (height, width) = (draw.len(), self.scales.len() + 1);
+        let mut rest = &mut *space;
+        for row in draw.map(|row| self.row(row)) {
+            let Some([inputs @ .., one]) = rest.split_off_mut(..width) else {
+                break;
+            };
+            for (index, (input, (column, &scale))) in inputs
+                .iter_mut()
+                .zip(scaler.columns.iter().zip(self.scales))
+                .enumerate()
+            {
+                *input = N::scale(column, signed(row, index, scale));
+            }
+            scaler.mix(inputs);
+            *one = N::INPUT_ONE;
+        }
+        Matrix::new(space, height, width)
+    }
+}
+
+impl Gather<i16> for SignSamples<'_, i16> {
+    type Batch<'b> = Matrix<'b, i16>;
+
+    fn gather<'b>(
+        &self,
+        draw: Draw,
+        scaler: &Scaler<'_, i16>,
+        space: &'b mut [i16],
+    ) -> Matrix<'b, i16> {
+        self.expand(draw, scaler, space)
+    }
+}
+
+impl Gather<f32> for SignSamples<'_, f32> {
+    type Batch<'b> = SignBatch<'b>;
+
+    fn gather<'b>(
+        &self,
+        draw: Draw,
+        scaler: &Scaler<'_, f32>,
+        space: &'b mut [f32],
+    ) -> SignBatch<'b> {
+        let (rows, inputs) = (draw.len(), self.scales.len());
+        let tables_pay = rows.min(inputs) >= FEWEST_FOR_TABLES && scaler.mixing.is_empty();
+        let Some(lookup) = scaler.kernels.lookup().filter(|_| tables_pay) else {
+            return SignBatch::Expanded(self.expand(draw, scaler, space));
+        };
+
+        // All of this takes less than a third of the room that the numbers would.
+        let mut rest = space;
+        let [middles, halves] =
+            [inputs + 1, inputs].map(|len| rest.split_off_mut(..len).unwrap_or_default());
+        let mut rest: &mut [u8] = bytemuck::try_cast_slice_mut(rest).unwrap_or_default();
+        let lengths = [Patterns::len(rows, inputs), Patterns::len(inputs, rows)];
+        let [by_row, by_column] = lengths.map(|len| rest.split_off_mut(..len).unwrap_or_default());
+
+        middles.fill(f32::INPUT_ONE);
+        for ((middle, half), (column, &scale)) in middles
+            .iter_mut()
+            .zip(&mut *halves)
+            .zip(scaler.columns.iter().zip(self.scales))
+        {
+            let (low, high) = (f32::scale(column, -scale), f32::scale(column, scale));
+            (*middle, *half) = (0.5 * (high + low), 0.5 * (high - low));
+        }
+        self.group_columns(draw.clone(), by_row);
+        self.group_rows(draw, by_column);
+        SignBatch::Tables(Tables {
+            lookup,
+            middles,
+            halves,
+            by_row: Patterns::new(by_row, rows, inputs),
+            by_column: Patterns::new(by_column, inputs, rows),
+        })
+    }
+}
+
+impl SignSamples<'_, f32> {
+    /// The patterns of the forward product: five columns of one row in each.
+    fn group_columns(&self, draw: Draw, patterns: &mut [u8]) {
+        let (rows, inputs) = (draw.len(), self.scales.len());
+        for (position, row) in draw.enumerate() {
+            let row = self.row(row);
+            for first in (0..inputs.div_ceil(GROUP * PASS)).map(|pass| pass * PASS) {
+                // A pass is 60 bits that start on a whole or a half byte, so one word holds them.
+                let bytes = row.get(first * GROUP / 8..).unwrap_or_default();
+                let word = bytes.first_chunk().map_or_else(
+                    || {
+                        bytes
+                            .iter()
+                            .rev()
+                            .fold(0, |word, &byte| word << 8 | u64::from(byte))
+                    },
+                    |bytes| u64::from_le_bytes(*bytes),
+                ) >> (first * GROUP % 8);
+                let (start, groups) = Patterns::place(rows, inputs, first);
+                let own = patterns
+                    .get_mut(start + position * groups..)
+                    .unwrap_or_default();
+                for (group, pattern) in first_mut(own, groups).iter_mut().enumerate() {
+                    *pattern = ((word >> (GROUP * group)) << SHIFT) as u8;
+                }
+            }
+        }
+    }
+
+    /// The patterns of the backward product: five rows of one column in each.
+    fn group_rows(&self, mut draw: Draw, patterns: &mut [u8]) {
+        let (rows, inputs) = (draw.len(), self.scales.len());
+        for group in 0..rows.div_ceil(GROUP) {
+            let members = [(); GROUP].map(|()| draw.next().map_or(&[][..], |row| self.row(row)));
+            let (start, stride) = Patterns::place(inputs, rows, group);
+            for byte in 0..inputs.div_ceil(8) {
+                let spread = |member: &[u8]| spread_bits(member.get(byte).copied().unwrap_or(0));
+                let eight = members
+                    .iter()
+                    .rev()
+                    .fold(0, |eight, member| eight << 1 | spread(member))
+                    << SHIFT;
+                for (column, pattern) in (8 * byte..inputs).zip(eight.to_le_bytes()) {
+                    patterns
+                        .get_mut(start + column * stride)
+                        .into_iter()
+                        .for_each(|slot| *slot = pattern);
+                }
+            }
+        }
+    }
+}
+
+/// Bit k of `byte` as the lowest bit of byte k.
+fn spread_bits(byte: u8) -> u64 {
+    const ONES: u64 = u64::MAX / 255;
+    let own_bits = (u64::from(byte) * ONES) & 0x8040_2010_0804_0201;
+    ((own_bits + 0x7f * ONES) >> 7) & ONES
+}
+
+pub enum SignBatch<'a> {
+    Expanded(Matrix<'a, f32>),
+    Tables(Tables<'a>),
+}
+
+/// A batch in which each scaled input is its column's middle ± its half.
+pub struct Tables<'a> {
+    lookup: Lookup,
+    /// With the bias's 1 last.
+    middles: &'a [f32],
+    halves: &'a [f32],
+    by_row: Patterns<'a>,
+    by_column: Patterns<'a>,
+}
+
+impl Batch<f32> for SignBatch<'_> {
+    fn forward(&self, kernels: &dyn Kernels<f32>, weights: &[Row<f32>], out: &mut [Row<f32>]) {
+        let tables = match self {
+            Self::Expanded(matrix) => return matrix.forward(kernels, weights, out),
+            Self::Tables(tables) => tables,
+        };
+        let mut common = [Row::default()];
+        kernels.product(
+            &Matrix::new(tables.middles, 1, tables.middles.len()),
+            weights,
+            &mut common,
+        );
+        out.fill(common[0]);
+        tables
+            .lookup
+            .add_product(tables.by_row, Factors::Terms(tables.halves), weights, out);
+    }
+
+    fn descend(
+        &self,
+        kernels: &dyn Kernels<f32>,
+        deltas: &[Row<f32>],
+        weights: &mut [Row<f32>],
+        noise: &mut Streams,
+        rates: &Rates,
+    ) {
+        let tables = match self {
+            Self::Expanded(matrix) => {
+                return matrix.descend(kernels, deltas, weights, noise, rates);
+            }
+            Self::Tables(tables) => tables,
+        };
+        let mut total = Row::default();
+        for delta in deltas {
+            total
+                .iter_mut()
+                .zip(delta.iter())
+                .for_each(|(total, delta)| *total += delta);
+        }
+        kernels.descend(
+            &Matrix::new(tables.middles, tables.middles.len(), 1),
+            &[total],
+            weights,
+            noise,
+            rates,
+        );
+        tables.lookup.add_product(
+            tables.by_column,
+            Factors::Outputs(tables.halves, rates.gradient),
+            deltas,
+            weights,
+        );
+    }
+}
