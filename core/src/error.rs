@@ -87,6 +87,7 @@ pub enum Quantity {
     Number,
     Neuron,
     Transform,
+    Support,
 }
 
 impl Quantity {
@@ -115,6 +116,7 @@ impl Quantity {
             Self::Number => "number type",
             Self::Neuron => "neuron",
             Self::Transform => "transform",
+            Self::Support => "support of the parity",
         }
     }
 

@@ -48,6 +48,7 @@ mod backend;
 pub mod conformance;
 mod error;
 pub mod field;
+pub mod frozen;
 mod matrix;
 pub mod model;
 mod number;

@@ -189,7 +189,7 @@ impl<N: Number> Trainer<'_, N> {
 
     /// From the kernels' shared-out sum over the particles to R times their mean.
     #[inline(never)]
-    fn gain(&self) -> N::Gain {
+    pub(crate) fn gain(&self) -> N::Gain {
         let mean = Real::from_f32(self.settings.scale) / Real::from_count(self.shape.particles);
         N::gain(mean.shifted(log2_ceil(self.shape.strips())))
     }
