@@ -21,6 +21,7 @@ fn the_best_back_end_is_the_one_this_processor_calls_for() {
         target_arch = "x86_64" => {
             if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") { "avx2" } else { "scalar" }
         }
+        all(target_arch = "aarch64", target_feature = "neon") => { "neon" }
         _ => { "scalar" }
     };
     let expected = std::env::var("MFLD_BACKEND").unwrap_or(native.into());
