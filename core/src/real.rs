@@ -12,7 +12,8 @@ const MANTISSA_BITS: i32 = 30;
 const ZERO_EXPONENT: i32 = -(1 << 29);
 
 /// `mantissa` × 2^`exponent`, where the mantissa is 0 or has exactly 30 significant bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Real {
     mantissa: i32,
     exponent: i32,

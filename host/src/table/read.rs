@@ -64,6 +64,13 @@ pub fn read_unlabelled(path: &Path, options: &ReadOptions, schema: &Schema) -> R
     in_columns_of(sheet, options, schema, label)
 }
 
+/// A table of numbers alone: its cells row after row, with NaN for an empty one, and its width.
+pub fn read_numbers(path: &Path) -> Result<(Vec<f64>, usize)> {
+    let sheet = Sheet::read(path, &ReadOptions::default(), None, Kind::Table)?;
+    let columns: Vec<usize> = (usize::from(sheet.has_index)..sheet.names.len()).collect();
+    Ok((sheet.numbers(&columns)?, columns.len()))
+}
+
 fn in_columns_of(
     mut sheet: Sheet,
     options: &ReadOptions,

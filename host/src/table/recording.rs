@@ -60,17 +60,32 @@ pub fn read_training(
     options: &ReadOptions,
     window: Option<usize>,
 ) -> Result<Recordings> {
+    let mut notes = Vec::new();
+    let files = class_files(folder, &mut notes)?;
+    ensure!(
+        files
+            .iter()
+            .any(|(class, _)| classes::key(class) != classes::key(&files[0].0)),
+        "{} has only one class, {}; add a recording of another",
+        folder.display(),
+        quoted(&files[0].0)
+    );
+    let mut recordings = read_files(folder, &files, options, window)?;
+    recordings.notes.splice(0..0, notes);
+    Ok(recordings)
+}
+
+/// Like [`read_training`], for one or more files with their classes. Messages call them `folder`.
+pub fn read_files(
+    folder: &Path,
+    files: &[(String, PathBuf)],
+    options: &ReadOptions,
+    window: Option<usize>,
+) -> Result<Recordings> {
     let mut recordings = Recordings::default();
-    let files = class_files(folder, &mut recordings.notes)?;
     let spellings: HashMap<&str, usize> =
         files.iter().map(|(class, _)| (class.as_str(), 1)).collect();
     let Classes { names, notes } = Classes::new(&spellings);
-    ensure!(
-        names.len() > 1,
-        "{} has only one class, {}; add a recording of another",
-        folder.display(),
-        listed(&names)
-    );
     ensure!(
         names.len() <= MAX_CLASSES,
         "{} has {} classes, over the limit of {MAX_CLASSES}; put all examples of a class in one file",
@@ -83,7 +98,7 @@ pub fn read_training(
             .map(|note| format!("{}: {note}", folder.display())),
     );
 
-    let mut sheets = read_sheets(&files, options, None)?;
+    let mut sheets = read_sheets(files, options, None)?;
     for name in &options.ignore {
         let found = sheets
             .iter()
@@ -140,7 +155,7 @@ pub fn read_training(
         columns: columns::describe(channel_names.iter(), rows),
         classes: names,
     };
-    for ((mut sheet, values), (class, _)) in sheets.into_iter().zip(values).zip(&files) {
+    for ((mut sheet, values), (class, _)) in sheets.into_iter().zip(values).zip(files) {
         let examples = cut(&mut sheet, window, None)?;
         recordings.add(
             sheet,
@@ -210,7 +225,7 @@ pub fn read_unlabelled(
 }
 
 /// The class and path of each recording in a folder, in an order that no file system changes.
-fn class_files(folder: &Path, notes: &mut Vec<String>) -> Result<Vec<(String, PathBuf)>> {
+pub fn class_files(folder: &Path, notes: &mut Vec<String>) -> Result<Vec<(String, PathBuf)>> {
     let name = folder.display();
     ensure!(
         !folder.is_file(),
