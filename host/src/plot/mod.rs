@@ -1,10 +1,14 @@
-//! Line charts as SVG text.
+//! Line charts and heat maps as SVG text.
+
+mod heat;
 
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
+
+pub use heat::{Cell, HeatMap, heat_map};
 
 /// One line of a chart, and its name in the legend.
 #[derive(Clone, Debug)]
