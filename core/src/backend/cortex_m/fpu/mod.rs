@@ -1,0 +1,54 @@
+//! The loops for the scalar FPU of the Cortex-M4F, M7 and M33.
+//!
+//! They are assembly because stable Rust emits neither a fused multiply-add nor a load of many
+//! registers here. They use single precision only, and no divide.
+
+#![allow(unsafe_code)]
+
+/// `asm!` that may change any floating-point register.
+macro_rules! fpu_asm {
+    ($($argument:tt)*) => {
+        core::arch::asm!(
+            $($argument)*
+            out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+            out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+            out("d8") _, out("d9") _, out("d10") _, out("d11") _,
+            out("d12") _, out("d13") _, out("d14") _, out("d15") _,
+            options(nostack),
+        )
+    };
+}
+
+/// One instruction on each of the eight lanes of half a row. An operand is a bank of registers
+/// (`A` is s0 to s7, `B` is s8 to s15, and so on to `D`), or one register for every lane.
+macro_rules! eight {
+    ($operation:literal, $($operand:ident),+) => { eight!(@ $operation [$($operand)+]) };
+    (@ $operation:literal [A $($rest:tt)*] $($done:tt)*) => {
+        eight!(@ $operation [$($rest)*] $($done)* (s0 s1 s2 s3 s4 s5 s6 s7))
+    };
+    (@ $operation:literal [B $($rest:tt)*] $($done:tt)*) => {
+        eight!(@ $operation [$($rest)*] $($done)* (s8 s9 s10 s11 s12 s13 s14 s15))
+    };
+    (@ $operation:literal [C $($rest:tt)*] $($done:tt)*) => {
+        eight!(@ $operation [$($rest)*] $($done)* (s16 s17 s18 s19 s20 s21 s22 s23))
+    };
+    (@ $operation:literal [D $($rest:tt)*] $($done:tt)*) => {
+        eight!(@ $operation [$($rest)*] $($done)* (s24 s25 s26 s27 s28 s29 s30 s31))
+    };
+    (@ $operation:literal [$one:ident $($rest:tt)*] $($done:tt)*) => {
+        eight!(@ $operation [$($rest)*] $($done)* ($one $one $one $one $one $one $one $one))
+    };
+    (@ $operation:literal [] ($($to:ident)+) ($($left:ident)+) ($($right:ident)+)) => {
+        concat!($($operation, " ", stringify!($to, $left, $right), "\n",)+)
+    };
+}
+
+mod elementwise;
+mod noise;
+mod product;
+
+pub use elementwise::{add_scaled, scale, score, slope_of_one, tanh};
+pub use noise::diffuse;
+pub use product::multiply;
+
+pub const NAME: &str = "cortex-m-fpu";

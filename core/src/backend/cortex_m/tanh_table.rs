@@ -1,0 +1,88 @@
+//! tanh as a polynomial on each of many equal pieces of −8 to 8, worked out while compiling.
+//!
+//! A kernel converts x to fixed point with [`FRACTION_BITS`], which saturates and so clamps it for
+//! free. The word's top bits then number the piece, and no divide is needed. Each polynomial is in x
+//! itself: tanh flattens faster than the powers of x grow, so the terms never cancel badly.
+//!
+//! | Pieces | Terms | Largest error over every `f32` |
+//! |---|---|---|
+//! | 64 | 5 | 3.9e-7 |
+//! | 128 | 4 | 4.8e-7 |
+//!
+//! With either, 0 gives 0, and no result reaches 1 in size.
+
+/// The bits after the point that make an `i32` span −8 to 8.
+pub const FRACTION_BITS: u32 = 28;
+
+/// The table is worked out in `i128`, with this many bits after the point.
+const POINT: u32 = 56;
+const ONE: i128 = 1 << POINT;
+
+/// Each piece's coefficients, with the highest power first. Pieces are in two's-complement order:
+/// from 0 to 8, and then from −8 to 0.
+///
+/// The polynomial meets tanh at `nodes`, given in thousandths of a piece. Chebyshev's nodes are best,
+/// stretched to reach both ends so that neighbouring pieces join.
+pub const fn pieces<const PIECES: usize, const TERMS: usize>(
+    nodes: [i128; TERMS],
+) -> [[f32; TERMS]; PIECES] {
+    let width = 16 * ONE / PIECES as i128;
+    let mut table = [[0.0; TERMS]; PIECES];
+    let mut piece = 0;
+    while piece < PIECES / 2 {
+        let mut points = [0; TERMS];
+        let mut term = 0;
+        while term < TERMS {
+            points[term] = width * (1000 * piece as i128 + nodes[term]) / 1000;
+            term += 1;
+        }
+        let coefficients = interpolate(points);
+        let mut power = 0;
+        while power < TERMS {
+            let value = coefficients[power] as f32 / ONE as f32;
+            let mirrored = if power % 2 == 0 { -value } else { value };
+            table[piece][TERMS - 1 - power] = value;
+            table[PIECES - 1 - piece][TERMS - 1 - power] = mirrored;
+            power += 1;
+        }
+        piece += 1;
+    }
+    table
+}
+
+/// The polynomial that meets tanh at `points`, with the lowest power first.
+const fn interpolate<const TERMS: usize>(points: [i128; TERMS]) -> [i128; TERMS] {
+    let mut terms = [0; TERMS];
+    let mut at = 0;
+    while at < TERMS {
+        // Newton's divided differences.
+        terms[at] = tanh(points[at]);
+        let mut earlier = 0;
+        while earlier < at {
+            terms[at] = (terms[at] - terms[earlier]) * ONE / (points[at] - points[earlier]);
+            earlier += 1;
+        }
+        at += 1;
+    }
+    while at > 0 {
+        // Multiplies out one factor (x − point) of Newton's form.
+        at -= 1;
+        let mut power = at;
+        while power + 1 < TERMS {
+            terms[power] -= points[at] * terms[power + 1] / ONE;
+            power += 1;
+        }
+    }
+    terms
+}
+
+/// Lambert's continued fraction, x/(1 + x²/(3 + x²/(5 + …))).
+const fn tanh(x: i128) -> i128 {
+    let mut odd = 61;
+    let mut denominator = odd * ONE;
+    while odd > 1 {
+        odd -= 2;
+        denominator = odd * ONE + x * x / denominator;
+    }
+    x * ONE / denominator
+}
