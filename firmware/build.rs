@@ -18,6 +18,13 @@ fn main() {
     let target = variable("TARGET");
     assert_eq!(target, board.target, "wrong --target for {}", board.name);
 
+    let has_guard_region = target.starts_with("thumbv7") || target.starts_with("riscv");
+    assert!(
+        !has_guard_region || board.ram.origin.is_multiple_of(64 * 1024),
+        "the stack guard needs {}'s RAM to start on a 64 KiB boundary",
+        board.name
+    );
+
     let flags = [
         ("armv7m", target.starts_with("thumbv7")),
         ("armv8m", target.starts_with("thumbv8m.main")),

@@ -8,11 +8,11 @@ use core::ffi::CStr;
 use serde::{Deserialize, Serialize};
 
 /// The longest request or reply.
-pub const MESSAGE_BYTES: usize = 128;
+pub const MESSAGE_BYTES: usize = 64;
 
 pub const REQUEST: &CStr = c"request";
 pub const REPLY: &CStr = c"reply";
-/// A model that gives the shape, the settings and the names.
+/// A model that gives the shape and the settings.
 pub const START_MODEL: &CStr = c"start.mfld";
 pub const TRAINED_MODEL: &CStr = c"trained.mfld";
 /// Every row's readings, and then every row's label.
@@ -21,6 +21,8 @@ pub const TRAINING_ROWS: &CStr = c"training-rows";
 pub const TEST_ROWS: &CStr = c"test-rows";
 /// For each test row: the predicted class, then the f32 probability of the true one.
 pub const PREDICTIONS: &CStr = c"predictions";
+/// Pairs of `u32`: a step, and the mean loss since the pair before in thousandths of a nat.
+pub const LOSSES: &CStr = c"losses";
 
 /// How an image ended: QEMU's exit code. QEMU's own failures give 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +41,7 @@ pub type BackendName = heapless::String<16>;
 /// A request to the `float` or `integer` image.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Answered by [`Trained`].
+    /// Answered by a [`BackendName`], and by files.
     Train(Training),
     /// Answered by [`Measured`].
     Bench(Workload),
@@ -53,16 +55,10 @@ pub struct Training {
     /// Whether the training rows lie at the end of the flash, rather than in their file.
     pub rows_in_flash: bool,
     pub test_rows: usize,
-    /// Whether to go on from the start model's scaler and particles, rather than make them here.
-    pub resume: bool,
-    /// The sections to copy from the start model, such as names.
-    pub carried: heapless::Vec<[u8; 4], 16>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Trained {
-    pub backend: BackendName,
-    pub correct: usize,
+    /// Whether to take the start model's scaler and particles, rather than make them here.
+    pub load: bool,
+    /// Whether to use the scalar back end, rather than the best one.
+    pub scalar: bool,
 }
 
 /// Training steps on synthetic rows.

@@ -64,6 +64,11 @@ impl Board {
         ALL.iter().find(|board| board.name == name)
     }
 
+    /// The emulator's name.
+    pub fn qemu_program(&self) -> &'static str {
+        self.qemu.split(' ').next().unwrap_or_default()
+    }
+
     /// Whether f32 arithmetic runs in hardware.
     pub fn has_fpu(&self) -> bool {
         self.target.ends_with("eabihf") || self.target.starts_with("riscv32imafc")

@@ -3,10 +3,10 @@
 use core::hint::black_box;
 use core::num::NonZeroU32;
 
-use mfld::{Backend, Error, Number, Samples, Settings, Trainer};
+use mfld::{Error, Number, Samples, Settings, Trainer};
 
 use super::memory::Ram;
-use super::{Failure, arch, name_of, stack};
+use super::{Failure, arch, backend, name_of, stack};
 use crate::protocol::{BackendName, Measured, Workload};
 
 /// A number type with a table of readings in flash, which leaves the RAM to the trainer.
@@ -57,12 +57,7 @@ impl<'a, N: Readings> Bench<'a, N> {
         let samples = Samples::new(&N::TABLE[..rows * shape.inputs], labels, shape.inputs)?;
         let settings = Settings::for_rows(rows);
         let settings = black_box(settings.with_steps(settings.steps.max(workload.steps + 1)));
-        let backend = if workload.scalar {
-            Backend::scalar()
-        } else {
-            Backend::best()
-        };
-        let trainer = Trainer::with_backend(shape, settings, arena, backend)?;
+        let trainer = Trainer::with_backend(shape, settings, arena, backend(workload.scalar))?;
         Ok(Self { trainer, samples })
     }
 

@@ -2,7 +2,6 @@
 
 pub mod arch;
 pub mod bench;
-#[cfg(not(feature = "hardware"))]
 pub mod emulated;
 pub mod memory;
 pub mod stack;
@@ -43,6 +42,15 @@ pub fn run(image: impl FnOnce(Ram<'static>) -> Result<(), Failure>) -> ! {
             defmt::error!("{}", failure);
             stop::exit(Exit::Failed)
         }
+    }
+}
+
+/// The board's best kernels, or the portable ones.
+pub fn backend<N: mfld::Number>(scalar: bool) -> mfld::Backend<N> {
+    if scalar {
+        mfld::Backend::scalar()
+    } else {
+        mfld::Backend::best()
     }
 }
 

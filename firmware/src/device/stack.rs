@@ -34,10 +34,11 @@ pub fn used_by(work: &mut dyn FnMut()) -> usize {
     }
     work();
     address = bottom;
-    // SAFETY: as above.
-    while address < top
-        && unsafe { with_exposed_provenance_mut::<u32>(address).read_volatile() } == PAINT
-    {
+    while address < top {
+        // SAFETY: as above.
+        if unsafe { with_exposed_provenance_mut::<u32>(address).read_volatile() } != PAINT {
+            break;
+        }
         address += size_of::<u32>();
     }
     top - address

@@ -11,16 +11,13 @@ pub fn exit(code: Exit) -> ! {
     halt(code as u8)
 }
 
-#[cfg(not(feature = "hardware"))]
 fn halt(code: u8) -> ! {
-    semihosting::process::exit(code.into())
-}
-
-#[cfg(feature = "hardware")]
-fn halt(_: u8) -> ! {
-    loop {
-        core::hint::spin_loop();
+    if cfg!(feature = "hardware") {
+        loop {
+            core::hint::spin_loop();
+        }
     }
+    semihosting::process::exit(code.into())
 }
 
 /// Logs once, then exits. If the crash struck inside the logger, logging crashes again,

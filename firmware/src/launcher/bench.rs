@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use host::output;
 use mfld::{Number, NumberKind};
 use serde::Serialize;
 
@@ -88,10 +89,10 @@ impl WorkloadArgs {
             NumberKind::I16 => fit::<i16>(asked, image),
         }?;
         if fitted != asked {
-            eprintln!(
-                "note: {particles} particles at batch {batch} do not fit {}, so this is {} at batch {}",
+            output::note(&format!(
+                "{particles} particles at batch {batch} do not fit {}, so this is {} at batch {}",
                 image.board.name, fitted.particles, fitted.batch,
-            );
+            ));
         }
         Ok(Workload {
             steps: self.steps.unwrap_or(samples.div_ceil(fitted.batch) as u32),

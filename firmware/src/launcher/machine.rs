@@ -58,12 +58,11 @@ impl Drop for Running {
 
 impl<'a> Machine<'a> {
     pub fn new(image: &'a Image) -> Result<Self> {
-        let mut words = image.board.qemu.split_whitespace();
-        let mut qemu = Command::new(find_qemu(words.next().unwrap_or_default())?);
+        let mut qemu = Command::new(find_qemu(image.board.qemu_program())?);
         let folder = TempDir::with_prefix("mfld-").context("cannot make a scratch folder")?;
         fs::write(folder.path().join(IMAGE_FILE), &image.elf)?;
         qemu.current_dir(&folder)
-            .args(words)
+            .args(image.board.qemu.split_whitespace().skip(1))
             .args(["-display", "none", "-nic", "none", "-kernel", IMAGE_FILE])
             .stdin(Stdio::null());
         Ok(Self {
@@ -86,6 +85,19 @@ impl<'a> Machine<'a> {
     pub fn write(&self, file: &CStr, bytes: &[u8]) -> Result<()> {
         let path = self.path(file);
         fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Puts a file for the image at the end of the flash, on a word boundary.
+    pub fn program(&mut self, file: &CStr, bytes: &[u8]) -> Result<()> {
+        self.write(file, bytes)?;
+        let code = &self.image.board.code;
+        let address = (code.origin + code.bytes) as usize - bytes.len().next_multiple_of(4);
+        let file = file.to_string_lossy();
+        self.qemu.args([
+            "-device",
+            &format!("loader,file={file},addr={address:#x},force-raw=on"),
+        ]);
+        Ok(())
     }
 
     /// Reads a file that the image left.

@@ -1,41 +1,53 @@
 //! The half that runs on the PC: it builds an image, boots it in QEMU and reports what it did.
 
 mod bench;
+mod budgets;
 mod image;
 mod machine;
 mod profile;
+mod train;
 
 use std::fmt::Display;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use host::output;
+use host::training::TrainArgs;
 use serde::Serialize;
 
 use crate::boards::{self, Board};
 use crate::protocol::Conformed;
-pub use bench::WorkloadArgs;
+use bench::WorkloadArgs;
+pub use budgets::excesses;
 pub use image::{Image, Symbol, workspace};
 pub use machine::{Machine, Running, decode_log, find_qemu};
 
-/// Runs mfld on an emulated microcontroller.
-#[derive(Debug, clap::Parser)]
+/// Runs mfld on an emulated microcontroller. With no command, it learns the sample of pen digits.
+#[derive(clap::Parser)]
 #[command(name = "firmware", bin_name = "cargo run -p firmware --")]
 pub struct Cli {
     #[command(flatten)]
     emulator: Emulator,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(clap::Subcommand)]
 enum Command {
+    /// Train on your own data inside the board, with the options of `mfld train`
+    Train(Box<TrainArgs>),
     /// Count the instructions and memory of a training step
     Bench(Measurement),
     /// Split a step's instructions by function
     Profile(Measurement),
     /// Check the board's kernels against the scalar code
     Conformance,
+    /// Measure every board, and fail if a figure is past firmware/budgets.json
+    Budgets {
+        /// Rewrite the budgets and the tables of docs/boards.md from the figures
+        #[arg(long)]
+        write: bool,
+    },
 }
 
 #[derive(Debug, clap::Args)]
@@ -75,12 +87,19 @@ impl Emulator {
 impl Cli {
     pub fn run(self) -> Result<()> {
         let emulator = &self.emulator;
-        match self.command {
+        // Before anything slow is built.
+        find_qemu(emulator.board.qemu_program())?;
+        let Some(command) = self.command else {
+            return train::sample(emulator);
+        };
+        match command {
+            Command::Train(args) => train::run(emulator, &args).map(drop),
             Command::Bench(args) => print(&bench::measure(emulator, &args.workload)?, args.json),
             Command::Profile(args) => {
                 print(&profile::measure(emulator, &args.workload)?, args.json)
             }
             Command::Conformance => conformance(emulator),
+            Command::Budgets { write } => budgets::run(write),
         }
     }
 }

@@ -1,21 +1,24 @@
 //! Trains on the launcher's rows, tests, and writes the model.
 
-use mfld::model::{Reader, Tag, Writer};
+use mfld::model::Reader;
 use mfld::{Error, Number, Samples, Trainer};
 use semihosting::fs::File;
 use semihosting::io::{Read, Write};
 
 use super::files::ModelFile;
 use crate::device::memory::{self, Ram};
-use crate::device::{Failure, name_of};
+use crate::device::{Failure, backend, name_of};
 use crate::protocol::{
-    PREDICTIONS, START_MODEL, TEST_ROWS, TRAINED_MODEL, TRAINING_ROWS, Trained, Training,
+    BackendName, LOSSES, PREDICTIONS, START_MODEL, TEST_ROWS, TRAINED_MODEL, TRAINING_ROWS,
+    Training,
 };
 
-const PROGRESS_LINES: u32 = 10;
+/// How often in a schedule the loss is recorded for the learning curve, and how often it is logged.
+const RECORDS: u32 = 100;
+const RECORDS_A_LINE: u32 = 10;
 
 #[inline(never)]
-pub fn run<N: Number>(job: &Training, mut ram: Ram<'_>) -> Result<Trained, Failure> {
+pub fn run<N: Number>(job: &Training, mut ram: Ram<'_>) -> Result<BackendName, Failure> {
     let mut file = ModelFile(File::open(START_MODEL)?);
     let mut start = Reader::open(&mut file)?;
     let header = start.header()?;
@@ -24,8 +27,9 @@ pub fn run<N: Number>(job: &Training, mut ram: Ram<'_>) -> Result<Trained, Failu
     let arena = ram.slice(shape.arena_words::<N>())?;
     let row = ram.slice(shape.inputs)?;
     let samples = training_rows(job, shape.inputs, &mut ram)?;
-    let mut trainer = Trainer::<N>::new(shape, header.settings, arena)?;
-    if job.resume {
+    let mut trainer =
+        Trainer::<N>::with_backend(shape, header.settings, arena, backend(job.scalar))?;
+    if job.load {
         trainer.load(&mut start)?;
     } else {
         trainer.fit_scaler(&samples)?;
@@ -41,12 +45,10 @@ pub fn run<N: Number>(job: &Training, mut ram: Ram<'_>) -> Result<Trained, Failu
     );
 
     learn(&mut trainer, &samples)?;
-    let correct = test(&mut trainer, job.test_rows, row)?;
-    save(&trainer, job, &mut start)?;
-    Ok(Trained {
-        backend: name_of(trainer.backend()),
-        correct,
-    })
+    test(&mut trainer, job.test_rows, row)?;
+    let mut model = File::create(TRAINED_MODEL)?;
+    trainer.save(&mut |bytes| model.write_all(bytes).map_err(|_| Error::Storage))?;
+    Ok(name_of(trainer.backend()))
 }
 
 fn training_rows<'a, N: Number>(
@@ -71,23 +73,30 @@ fn training_rows<'a, N: Number>(
 }
 
 #[inline(never)]
-fn learn<N: Number>(trainer: &mut Trainer<N>, samples: &Samples<N>) -> Result<(), Error> {
+fn learn<N: Number>(trainer: &mut Trainer<N>, samples: &Samples<N>) -> Result<(), Failure> {
+    let mut losses = File::create(LOSSES)?;
     let steps = trainer.settings().steps;
-    let (mut millinats, mut batches) = (0_u64, 0);
+    let period = steps.div_ceil(RECORDS);
+    let (mut millinats, mut batches) = (0, 0);
     while !trainer.is_finished() {
         millinats += u64::from(trainer.step(samples)?.millinats());
         batches += 1;
         let step = trainer.steps_taken();
-        if step.is_multiple_of(steps.div_ceil(PROGRESS_LINES)) || step == steps {
-            let loss = (millinats / batches) as u32;
+        if !step.is_multiple_of(period) && step != steps {
+            continue;
+        }
+        let loss = (millinats / batches) as u32;
+        (millinats, batches) = (0, 0);
+        losses.write_all([step, loss].map(u32::to_le_bytes).as_flattened())?;
+        if step.is_multiple_of(period * RECORDS_A_LINE) || step == steps {
+            let (whole, fraction) = (loss / 1000, loss % 1000);
             defmt::info!(
                 "step {=u32}/{=u32}: loss {=u32}.{=u32:03}",
                 step,
                 steps,
-                loss / 1000,
-                loss % 1000
+                whole,
+                fraction
             );
-            (millinats, batches) = (0, 0);
         }
     }
     Ok(())
@@ -95,7 +104,7 @@ fn learn<N: Number>(trainer: &mut Trainer<N>, samples: &Samples<N>) -> Result<()
 
 /// Streams the test rows through `row`, so that they take no RAM.
 #[inline(never)]
-fn test<N: Number>(trainer: &mut Trainer<N>, rows: usize, row: &mut [N]) -> Result<usize, Failure> {
+fn test<N: Number>(trainer: &mut Trainer<N>, rows: usize, row: &mut [N]) -> Result<(), Failure> {
     let (mut input, mut output) = (File::open(TEST_ROWS)?, File::create(PREDICTIONS)?);
     let mut correct = 0;
     for _ in 0..rows {
@@ -110,21 +119,5 @@ fn test<N: Number>(trainer: &mut Trainer<N>, rows: usize, row: &mut [N]) -> Resu
     if rows > 0 {
         defmt::info!("{=usize} of {=usize} test rows are right", correct, rows);
     }
-    Ok(correct)
-}
-
-#[inline(never)]
-fn save<N: Number>(
-    trainer: &Trainer<N>,
-    job: &Training,
-    start: &mut Reader,
-) -> Result<(), Failure> {
-    let mut file = File::create(TRAINED_MODEL)?;
-    let mut sink = |bytes: &[u8]| file.write_all(bytes).map_err(|_| Error::Storage);
-    let mut writer = Writer::new::<N>(&mut sink)?;
-    trainer.write(&mut writer)?;
-    job.carried
-        .iter()
-        .try_for_each(|&tag| writer.copy(Tag(tag), start))?;
-    Ok(writer.finish()?)
+    Ok(())
 }

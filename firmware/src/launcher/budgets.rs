@@ -1,0 +1,140 @@
+//! `budgets`: the documented figures, and the limits that keep them true.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use host::output;
+use mfld::NumberKind::{F32, I16};
+
+use super::bench::{self, WorkloadArgs};
+use super::{Emulator, Image, workspace};
+use crate::boards::{self, Board};
+
+const BUDGETS: &str = "firmware/budgets.json";
+const MANUAL: &str = "docs/boards.md";
+const TABLES_START: &str = "<!-- start of the tables that `budgets --write` makes -->\n";
+const TABLES_END: &str = "<!-- end of those tables -->";
+const REWRITE: &str = "cargo run -p firmware -- budgets --write";
+
+/// What a budget allows over the measured figure, since compiler releases differ a little.
+const HEADROOM_PERCENT: u64 = 3;
+
+/// The boards and images whose code size is measured.
+const FOOTPRINTS: [(&str, &str, &str); 2] = [
+    ("mps2-an386", "f32", "footprint_float"),
+    ("microbit", "i16", "footprint_integer"),
+];
+
+type Figures = BTreeMap<String, u64>;
+
+pub(super) fn run(write: bool) -> Result<()> {
+    let mut figures = Figures::new();
+    let tables = [steps(&mut figures)?, footprints(&mut figures)?].join("\n");
+    output::print(&tables)?;
+    if write {
+        return rewrite(figures, &tables);
+    }
+    let budgets = fs::read(workspace().join(BUDGETS)).context(BUDGETS)?;
+    let excesses = excesses(
+        &figures,
+        &serde_json::from_slice(&budgets).context(BUDGETS)?,
+    );
+    ensure!(
+        excesses.is_empty(),
+        "{}\nIf that is intended, run: {REWRITE}",
+        excesses.join("\n")
+    );
+    Ok(())
+}
+
+/// A line for each figure that is past its budget or has none.
+pub fn excesses(figures: &Figures, budgets: &Figures) -> Vec<String> {
+    let excess = |(name, figure): (&String, &u64)| match budgets.get(name) {
+        Some(budget) if figure <= budget => None,
+        Some(budget) => Some(format!("{name} is {figure}, past its budget of {budget}")),
+        None => Some(format!("{name} is {figure}, and has no budget")),
+    };
+    figures.iter().filter_map(excess).collect()
+}
+
+fn steps(figures: &mut Figures) -> Result<String> {
+    let mut table = String::from(
+        "| Board | Number | Back end | Particles | Batch | Instructions a sample | Arena, bytes | Stack, bytes |\n\
+         |---|---|---|--:|--:|--:|--:|--:|\n",
+    );
+    for (number, batch) in [(F32, 128), (F32, 16), (I16, 16)] {
+        for board in boards::ALL
+            .iter()
+            .filter(|board| batch == 16 || board.has_fpu())
+        {
+            let emulator = Emulator {
+                board,
+                qemu: String::new(),
+            };
+            let report = bench::measure(&emulator, &WorkloadArgs::standard(number, batch))?;
+            let bench::Report {
+                board,
+                number,
+                backend,
+                particles,
+                batch,
+                ..
+            } = &report;
+            write!(
+                table,
+                "| `{board}` | {number} | `{backend}` | {particles} | {batch} |"
+            )?;
+            for (name, figure) in [
+                ("instructions_per_sample", report.instructions_per_sample),
+                ("arena_bytes", report.arena_bytes as u64),
+                ("stack_bytes", report.stack_bytes as u64),
+            ] {
+                write!(table, " {} |", with_commas(figure))?;
+                figures.insert(
+                    format!("{board} {number}, {particles} particles, batch {batch}: {name}"),
+                    figure,
+                );
+            }
+            table.push('\n');
+        }
+    }
+    Ok(table)
+}
+
+fn footprints(figures: &mut Figures) -> Result<String> {
+    let mut table = String::from("| Board | Number | Trainer's flash, bytes |\n|---|---|--:|\n");
+    for (board, number, image) in FOOTPRINTS {
+        let bytes = Image::build(Board::named(board).context(board)?, image, &[])?.code_bytes()?;
+        writeln!(table, "| `{board}` | {number} | {} |", with_commas(bytes))?;
+        figures.insert(format!("{board} {number}: flash_bytes"), bytes);
+    }
+    Ok(table)
+}
+
+fn with_commas(figure: u64) -> String {
+    match figure {
+        ..1000 => figure.to_string(),
+        _ => format!("{},{:03}", with_commas(figure / 1000), figure % 1000),
+    }
+}
+
+fn rewrite(mut figures: Figures, tables: &str) -> Result<()> {
+    let manual = fs::read_to_string(workspace().join(MANUAL)).context(MANUAL)?;
+    let lacks = || format!("{MANUAL} lacks the comments around its tables");
+    let (before, rest) = manual.split_once(TABLES_START).with_context(lacks)?;
+    let (_, after) = rest.split_once(TABLES_END).with_context(lacks)?;
+    let manual = [before, TABLES_START, "\n", tables, "\n", TABLES_END, after].concat();
+    output::save(&workspace().join(MANUAL), manual.as_bytes())?;
+
+    // The arena's size is the same under any compiler.
+    for (_, figure) in figures
+        .iter_mut()
+        .filter(|(name, _)| !name.ends_with("arena_bytes"))
+    {
+        *figure += (*figure * HEADROOM_PERCENT).div_ceil(100);
+    }
+    let budgets = serde_json::to_string_pretty(&figures)? + "\n";
+    output::save(&workspace().join(BUDGETS), budgets.as_bytes())
+}
