@@ -1,0 +1,45 @@
+//! An `f32` network: the scaler, and two dense layers.
+
+use super::graph::Value;
+use super::proto::Kind;
+use super::{Arithmetic, Network, bend, each, first_layer, heads, offsets};
+
+impl Arithmetic for f32 {
+    fn probabilities<'g>(network: &Network<'_, Self>, readings: Value<'g>) -> Value<'g> {
+        let (frozen, particles) = (&network.frozen, network.particles);
+        let columns = frozen.columns;
+        let largest = f64::from(mfld::MAX_READING);
+        let readings = readings.clamp(-largest, largest).cast(Kind::Float);
+        let centered = readings - each(columns, |column| column.center.into());
+        let knees = each(columns, |column| column.knee.into());
+        let limits = each(columns, |column| column.limit.into());
+        let scaled =
+            bend(centered, &knees, |exact| exact) * each(columns, |column| column.gain.into());
+        let inputs = mix(
+            scaled.clamp(each(&limits, |limit| -limit), limits),
+            frozen.mixing,
+            columns.len(),
+        );
+
+        let activations = first_layer(network, inputs, 1.0, particles).apply("Tanh");
+        let heads = each(&heads(network, particles), |head| {
+            head * f64::from(frozen.share)
+        });
+        let heads = inputs.constant(&[particles, network.class_names().count()], &heads);
+        let scores = activations.with("MatMul", heads) + offsets(network);
+        (scores * f64::from(frozen.gain)).apply("Softmax")
+    }
+}
+
+/// Multiplies each row by the matrix whose upper `triangle` is given, if there is one.
+fn mix<'g>(inputs: Value<'g>, triangle: &[f32], width: usize) -> Value<'g> {
+    if triangle.is_empty() {
+        return inputs;
+    }
+    let mut transposed = vec![0.0; width * width];
+    let places = (0..width).flat_map(|row| (row..width).map(move |column| column * width + row));
+    for (place, &entry) in places.zip(triangle) {
+        transposed[place] = entry.into();
+    }
+    inputs.with("MatMul", inputs.constant(&[width, width], &transposed))
+}

@@ -1,0 +1,84 @@
+//! An `i16` network, rounding for rounding, so that the graph gives what the device gives.
+//!
+//! The numbers are whole, but are held in doubles: those are exact at these sizes, and ONNX has no
+//! right shift for signed integers. Inputs are in Q8, weights in Q11, scores in Q10, and tanh and
+//! probabilities in Q13.
+
+use mfld::frozen::TANH;
+use mfld::strip::LANES;
+
+use super::graph::Value;
+use super::proto::Kind;
+use super::{Arithmetic, Network, bend, each, first_layer, heads, offsets};
+
+impl Arithmetic for i16 {
+    fn probabilities<'g>(network: &Network<'_, Self>, readings: Value<'g>) -> Value<'g> {
+        let frozen = &network.frozen;
+        let strips = network.particles.div_ceil(LANES);
+        let inputs = scale(network, counts(readings));
+        let sums = first_layer(network, inputs, q(8), strips * LANES);
+        let activations = tanh(saturate((sums / q(8)).round()));
+
+        let dims = [strips, LANES, network.class_names().count()];
+        let heads = inputs.constant(&dims, &heads(network, strips * LANES));
+        let by_strip = activations
+            .reshape(&[0, strips, LANES])
+            .transpose(&[1, 0, 2]);
+        let dots = (by_strip.with("MatMul", heads) / q(13)).floor();
+        let parts = (dots * (f64::from(frozen.share) / q(16))).round();
+        softmax(parts.sum(0).squeeze(0) + offsets(network), frozen.gain)
+    }
+}
+
+/// 1 with so many bits after the point.
+fn q(bits: u8) -> f64 {
+    f64::from(bits).exp2()
+}
+
+fn saturate(value: Value<'_>) -> Value<'_> {
+    value.clamp(f64::from(i16::MIN), f64::from(i16::MAX))
+}
+
+/// Rounds to a float and then to a count, with halves away from zero, as `mfld predict` does.
+fn counts(readings: Value<'_>) -> Value<'_> {
+    let readings = saturate(saturate(readings).cast(Kind::Float)).cast(Kind::Double);
+    readings.apply("Abs").round() * readings.apply("Sign")
+}
+
+fn scale<'g>(network: &Network<'_, i16>, counts: Value<'g>) -> Value<'g> {
+    let columns = network.frozen.columns;
+    let centers = each(columns, |column| {
+        f64::from(column.center) * q(6) + f64::from(column.fraction)
+    });
+    let knees = each(columns, |column| {
+        if column.knee == 0 {
+            0.0
+        } else {
+            q(column.knee)
+        }
+    });
+    let gains = each(columns, |column| f64::from(column.gain) / q(column.shift));
+    let limits = each(columns, |column| column.limit.into());
+    let scaled = (bend(counts * q(6) - centers, &knees, Value::floor) * gains).round();
+    scaled.clamp(each(&limits, |limit| -limit), limits)
+}
+
+fn tanh(sums: Value<'_>) -> Value<'_> {
+    let place = (sums + q(15)) / q(7);
+    let index = place.floor();
+    let rises = TANH.windows(2).map(|pair| f64::from(pair[1] - pair[0]));
+    index.look_up(each(&TANH, |&entry| entry.into()))
+        + (index.look_up(rises.collect()) * (place - index)).round()
+}
+
+/// Powers of ½ by a cubic in Q15, each over their sum.
+fn softmax(scores: Value<'_>, gain: u32) -> Value<'_> {
+    let times = ((scores.row_max() - scores) * (f64::from(gain) / q(26))).with("Min", 32.0);
+    let whole = times.floor();
+    let x = ((times - whole) * q(15)).floor() / q(15);
+    let cubic = (x * -1305.0).floor() + 7589.0;
+    let cubic = (cubic * x).floor() - 22_669.0;
+    let cubic = (cubic * x).floor() + 32_767.0;
+    let powers = (cubic / (whole + 1.0).exp2()).floor();
+    (powers * q(13) / powers.sum(1)).floor() / q(13)
+}

@@ -1,0 +1,46 @@
+/* Prints an exported model's names, and what it says of each row on standard input. The test
+ * includes the model, and defines name() and NAME() to add its prefix. */
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+
+static void print_names(const char *(*name_of)(int))
+{
+    assert(name_of(-1) == NULL);
+    for (int index = 0; name_of(index) != NULL; index++) {
+        for (const char *byte = name_of(index); *byte != 0; byte++) {
+            printf("%02x", (unsigned char)*byte);
+        }
+        printf("\n");
+    }
+}
+
+int main(void)
+{
+    print_names(name(class_name));
+    print_names(name(column_name));
+
+    name(value) values[NAME(INPUTS)];
+    name(number) probabilities[NAME(CLASSES)];
+    double value;
+    for (int count = 1; scanf("%lf", &value) == 1; count++) {
+        values[(count - 1) % NAME(INPUTS)] = (name(value))value;
+        if (count % NAME(INPUTS) == 0) {
+            printf("%d", name(predict)(values, probabilities));
+            for (int index = 0; index < NAME(CLASSES); index++) {
+                printf(" %.9g", (double)probabilities[index] / (double)NAME(ONE));
+            }
+            printf("\n");
+        }
+    }
+
+    assert(name(predict)(values, NULL) >= 0);
+    assert(name(predict)(NULL, probabilities) == -1);
+    const double unsound[] = {NAN, INFINITY, -2e30};
+    for (int index = 0; index < 3 && sizeof(name(value)) > sizeof(int16_t); index++) {
+        values[NAME(INPUTS) - 1] = (name(value))unsound[index];
+        assert(name(predict)(values, probabilities) == -1);
+    }
+    return 0;
+}

@@ -1,0 +1,23 @@
+//! `mfld export`: each format is built and run by its own tools, and must agree with `mfld predict`.
+
+mod c;
+mod cases;
+mod onnx;
+mod refusals;
+mod rust;
+#[path = "../command/support.rs"]
+#[allow(dead_code, reason = "the tests of the command use the rest")]
+mod support;
+
+use std::process::Command;
+
+/// The standard output of a program that must succeed.
+#[track_caller]
+fn run(command: &mut Command) -> String {
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}; run scripts/setup"));
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?}: {stderr}");
+    String::from_utf8(output.stdout).unwrap()
+}
