@@ -2,15 +2,15 @@
 
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
+use memmap2::MmapMut;
 use mfld::{Number, Shape};
 
 /// The most memory that one trainer may take.
 pub const MAX_ARENA_BYTES: u64 = 8 << 30;
-const CACHE_LINE_WORDS: usize = 16;
 
-/// An arena on the heap.
+/// An arena in pages of its own, so that no row of a strip straddles two cache lines.
 #[derive(Debug)]
-pub struct Memory(Vec<u32>);
+pub struct Memory(MmapMut);
 
 impl Memory {
     /// Refuses a shape that is past its limits, before anything is allocated.
@@ -30,18 +30,15 @@ impl Memory {
 
     pub fn new<N: Number>(shape: &Shape) -> Result<Self> {
         Self::check::<N>(shape)?;
-        let len = shape.arena_words::<N>() + CACHE_LINE_WORDS;
-        let mut words = Vec::new();
-        words
-            .try_reserve_exact(len)
+        let pages = MmapMut::map_anon(shape.arena_bytes::<N>())
             .context("there is too little memory for this shape")?;
-        words.resize(len, 0);
-        Ok(Self(words))
+        // A large batch outgrows the TLB. This is only a hint, so its failure is none.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Self(pages))
     }
 
-    /// Starts on a cache line, so that no row of an `f32` strip straddles two.
     pub fn arena(&mut self) -> &mut [u32] {
-        let skip = self.0.as_ptr().align_offset(4 * CACHE_LINE_WORDS);
-        &mut self.0[skip..]
+        bytemuck::cast_slice_mut(&mut self.0)
     }
 }

@@ -22,7 +22,7 @@ use crate::arena::first_mut;
 use crate::matrix::Matrix;
 use crate::number::Arithmetic;
 use crate::random::Streams;
-use crate::signs::patterns::{Factors, Patterns};
+use crate::signs::patterns::{Patterns, Product};
 
 /// Rows of gradient that are held on the stack at once. It is even, so noise pairs are not split.
 pub(crate) const TILE: usize = 4;
@@ -160,18 +160,18 @@ pub enum Lookup {
 }
 
 impl Lookup {
-    /// `out[i]` += Σₖ ±`rows[k]`, with the signs in `patterns` and each term times its `factors`.
-    pub(crate) fn add_product(
+    /// Takes `product`, with the signs in `patterns`.
+    pub(crate) fn multiply(
         self,
         patterns: Patterns<'_>,
-        factors: Factors<'_>,
+        product: Product<'_>,
         rows: &[Row<f32>],
         out: &mut [Row<f32>],
     ) {
         match self {
-            Self::Scalar => scalar::lookup::add_product(patterns, factors, rows, out),
+            Self::Scalar => scalar::lookup::multiply(patterns, product, rows, out),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.add_product(patterns, factors, rows, out),
+            Self::Avx2(avx2) => avx2.multiply(patterns, product, rows, out),
         }
     }
 }

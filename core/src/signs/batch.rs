@@ -1,6 +1,6 @@
 //! Turns rows of bits into a batch, and takes its two products.
 
-use super::patterns::{Factors, GROUP, PASS, Patterns, SHIFT};
+use super::patterns::{GROUP, PASS, Patterns, Product, SHIFT};
 use super::{SignSamples, signed};
 use crate::Number;
 use crate::arena::first_mut;
@@ -182,10 +182,11 @@ impl Batch<f32> for SignBatch<'_> {
             weights,
             &mut common,
         );
-        out.fill(common[0]);
-        tables
-            .lookup
-            .add_product(tables.by_row, Factors::Terms(tables.halves), weights, out);
+        let product = Product::Forward {
+            halves: tables.halves,
+            start: &common[0],
+        };
+        tables.lookup.multiply(tables.by_row, product, weights, out);
     }
 
     fn descend(
@@ -216,9 +217,12 @@ impl Batch<f32> for SignBatch<'_> {
             noise,
             rates,
         );
-        tables.lookup.add_product(
+        tables.lookup.multiply(
             tables.by_column,
-            Factors::Outputs(tables.halves, rates.gradient),
+            Product::Backward {
+                halves: tables.halves,
+                rate: rates.gradient,
+            },
             deltas,
             weights,
         );

@@ -4,6 +4,8 @@
 //! costs one load and one add for five terms, with no multiplication. A group of five is the best
 //! trade between building a table and using it, from about a hundred outputs to a few thousand.
 
+use crate::backend::Row;
+
 /// The signs in a pattern.
 pub const GROUP: usize = 5;
 /// The sums in a table.
@@ -63,21 +65,25 @@ fn padded_groups(depth: usize) -> usize {
     depth.div_ceil(GROUP * PADDING) * PADDING
 }
 
-/// What multiplies each term of a product of signs.
+/// One of the two products of a batch whose columns are ±`halves`.
 #[derive(Clone, Copy, Debug)]
-pub enum Factors<'a> {
-    /// One factor for each row that is summed.
-    Terms(&'a [f32]),
-    /// One factor for each output, and one for all.
-    Outputs(&'a [f32], f32),
+pub enum Product<'a> {
+    /// `out[i]` = `start` + Σₖ ±`halves[k]`·`rows[k]`.
+    Forward {
+        halves: &'a [f32],
+        start: &'a Row<f32>,
+    },
+    /// `out[k]` += `halves[k]`·Σᵢ ±`rate`·`rows[i]`.
+    Backward { halves: &'a [f32], rate: f32 },
 }
 
-impl Factors<'_> {
+impl Product<'_> {
+    /// What multiplies a row as it goes into a table.
     #[inline(always)]
-    pub fn of_term(&self, term: usize) -> f32 {
+    pub fn factor(&self, row: usize) -> f32 {
         match *self {
-            Self::Terms(factors) => factors.get(term).copied().unwrap_or(0.0),
-            Self::Outputs(_, common) => common,
+            Self::Forward { halves, .. } => halves.get(row).copied().unwrap_or(0.0),
+            Self::Backward { rate, .. } => rate,
         }
     }
 }

@@ -5,7 +5,7 @@ use core::mem::MaybeUninit;
 
 use super::{Halves, load, store};
 use crate::backend::Row;
-use crate::signs::patterns::{Factors, GROUP, PADDING, PASS, PATTERNS, Patterns, SHIFT};
+use crate::signs::patterns::{GROUP, PADDING, PASS, PATTERNS, Patterns, Product, SHIFT};
 
 /// One entry to a cache line.
 #[derive(Clone, Copy)]
@@ -22,17 +22,17 @@ struct Tables<const GROUPS: usize> {
 }
 
 #[target_feature(enable = "avx2,fma")]
-pub fn add_product(
+pub fn multiply(
     patterns: Patterns<'_>,
-    factors: Factors<'_>,
+    product: Product<'_>,
     rows: &[Row<f32>],
     out: &mut [Row<f32>],
 ) {
     for (first, groups, bytes) in patterns.passes() {
         match groups {
-            PASS => pass::<PASS>(first, bytes, factors, rows, out),
-            PADDING => pass::<PADDING>(first, bytes, factors, rows, out),
-            _ => pass::<{ PASS - PADDING }>(first, bytes, factors, rows, out),
+            PASS => pass::<PASS>(first, bytes, product, rows, out),
+            PADDING => pass::<PADDING>(first, bytes, product, rows, out),
+            _ => pass::<{ PASS - PADDING }>(first, bytes, product, rows, out),
         }
     }
 }
@@ -42,7 +42,7 @@ pub fn add_product(
 fn pass<const GROUPS: usize>(
     first: usize,
     bytes: &[u8],
-    factors: Factors<'_>,
+    product: Product<'_>,
     rows: &[Row<f32>],
     out: &mut [Row<f32>],
 ) {
@@ -52,13 +52,16 @@ fn pass<const GROUPS: usize>(
         spare: Entry([_mm256_setzero_ps(); 2]),
     };
     for (group, table) in tables.tables.iter_mut().enumerate() {
-        tabulate(table, factors, rows, (first + group) * GROUP);
+        tabulate(table, product, rows, (first + group) * GROUP);
     }
     let base = (&raw const tables).cast::<u8>();
     let sum = |patterns: &[u8; GROUPS]| {
         // Two chains for each half keep the adders busy.
         let mut sums = [[_mm256_setzero_ps(); 2]; 2];
-        for (group, &pattern) in patterns.iter().enumerate() {
+        // Loads are the bottleneck, so the patterns come four to a load.
+        let words: &[[u8; 4]] = patterns.as_chunks().0;
+        for group in 0..GROUPS {
+            let pattern = (u32::from_le_bytes(words[group / 4]) >> (8 * (group % 4))) as u8;
             let offset =
                 group * size_of::<Table>() + usize::from(pattern) * (size_of::<Entry>() >> SHIFT);
             // SAFETY: every table was filled above, and the offset is before the next table or the spare.
@@ -72,12 +75,16 @@ fn pass<const GROUPS: usize>(
         add(sums[0], sums[1])
     };
     let outputs = out.iter_mut().zip(bytes.as_chunks().0);
-    match factors {
-        Factors::Terms(_) => {
+    match product {
+        Product::Forward { start, .. } if first == 0 => {
+            let start = load(start);
+            outputs.for_each(|(row, patterns)| store(row, add(start, sum(patterns))));
+        }
+        Product::Forward { .. } => {
             outputs.for_each(|(row, patterns)| store(row, add(load(row), sum(patterns))))
         }
-        Factors::Outputs(factors, _) => {
-            for ((row, patterns), &factor) in outputs.zip(factors) {
+        Product::Backward { halves, .. } => {
+            for ((row, patterns), &factor) in outputs.zip(halves) {
                 let (factor, old, sum) = (_mm256_set1_ps(factor), load(row), sum(patterns));
                 store(
                     row,
@@ -95,10 +102,10 @@ fn pass<const GROUPS: usize>(
 /// sums of the first two, plus one of the eight of the other three.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn tabulate(table: &mut MaybeUninit<Table>, factors: Factors<'_>, rows: &[Row<f32>], first: usize) {
+fn tabulate(table: &mut MaybeUninit<Table>, product: Product<'_>, rows: &[Row<f32>], first: usize) {
     let term = |bit: usize| {
         let [low, high] = rows.get(first + bit).map_or([_mm256_setzero_ps(); 2], load);
-        let factor = _mm256_set1_ps(factors.of_term(first + bit));
+        let factor = _mm256_set1_ps(product.factor(first + bit));
         [_mm256_mul_ps(factor, low), _mm256_mul_ps(factor, high)]
     };
     let either = |sum: Halves, term: Halves| [subtract(sum, term), add(sum, term)];

@@ -14,7 +14,7 @@ use crate::backend::Row;
 use crate::matrix::Matrix;
 use crate::number::float::{Column, Rates};
 use crate::random::Streams;
-use crate::signs::patterns::{Factors, Patterns};
+use crate::signs::patterns::{Patterns, Product};
 
 cpufeatures::new!(avx2_and_fma, "avx2", "fma");
 
@@ -27,15 +27,15 @@ pub(crate) fn best() -> Option<&'static dyn Kernels<f32>> {
 }
 
 impl Avx2 {
-    pub(crate) fn add_product(
+    pub(crate) fn multiply(
         self,
         patterns: Patterns<'_>,
-        factors: Factors<'_>,
+        product: Product<'_>,
         rows: &[Row<f32>],
         out: &mut [Row<f32>],
     ) {
         // SAFETY: `self` proves the features.
-        unsafe { lookup::add_product(patterns, factors, rows, out) }
+        unsafe { lookup::multiply(patterns, product, rows, out) }
     }
 }
 

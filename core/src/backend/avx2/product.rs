@@ -14,6 +14,8 @@ const BLOCK: usize = 6;
 /// Samples in one pass of the backward product. Their inputs and deltas stay in the L1 cache while
 /// every weight takes its turn.
 const SAMPLES_PER_PASS: usize = 64;
+/// Activations of a large batch have left the cache by the time they are needed again.
+const ROWS_AHEAD: usize = 48;
 
 #[target_feature(enable = "avx2,fma")]
 pub fn product(inputs: &Matrix<'_, f32>, rows: &[Row<f32>], out: &mut [Row<f32>]) {
@@ -23,6 +25,23 @@ pub fn product(inputs: &Matrix<'_, f32>, rows: &[Row<f32>], out: &mut [Row<f32>]
 #[target_feature(enable = "avx2,fma")]
 pub fn slope(residuals: &Matrix<'_, f32>, rows: &[Row<f32>], tanhs: &mut [Row<f32>]) {
     let one = _mm256_set1_ps(1.0);
+    // With two classes there is nothing to sum, and blocks would only add their overhead.
+    if let ([row], 1) = (rows, residuals.depth()) {
+        let row = load(row);
+        for (index, tanhs) in (0..residuals.height()).zip(tanhs) {
+            prefetch(core::ptr::from_ref(tanhs).wrapping_add(ROWS_AHEAD));
+            let residual = _mm256_set1_ps(residuals.row(index).next().unwrap_or(0.0));
+            let delta = |tanh, factor| {
+                _mm256_mul_ps(
+                    _mm256_fnmadd_ps(tanh, tanh, one),
+                    _mm256_mul_ps(residual, factor),
+                )
+            };
+            let old = load(tanhs);
+            store(tanhs, [delta(old[0], row[0]), delta(old[1], row[1])]);
+        }
+        return;
+    }
     blocks(*residuals, rows, tanhs, |tanh, sum| {
         _mm256_mul_ps(_mm256_fnmadd_ps(tanh, tanh, one), sum)
     });
@@ -109,4 +128,10 @@ fn block<const HEIGHT: usize>(
         }
     }
     HEIGHT
+}
+
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn prefetch<T>(address: *const T) {
+    _mm_prefetch::<_MM_HINT_T0>(address.cast());
 }

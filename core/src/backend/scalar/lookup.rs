@@ -1,7 +1,7 @@
 //! The product of signs by table lookup, in portable code.
 
 use crate::backend::Row;
-use crate::signs::patterns::{Factors, GROUP, PATTERNS, Patterns, SHIFT};
+use crate::signs::patterns::{GROUP, PATTERNS, Patterns, Product, SHIFT};
 use crate::strip::LANES;
 
 /// A table for this many lanes takes 512 bytes of stack.
@@ -9,24 +9,27 @@ const TABLE_LANES: usize = 4;
 
 type Part = [f32; TABLE_LANES];
 
-pub fn add_product(
+pub fn multiply(
     patterns: Patterns<'_>,
-    factors: Factors<'_>,
+    product: Product<'_>,
     rows: &[Row<f32>],
     out: &mut [Row<f32>],
 ) {
+    if let Product::Forward { start, .. } = product {
+        out.fill(*start);
+    }
     for (first, groups, bytes) in patterns.passes() {
         for (group, part) in
             (0..groups).flat_map(|group| (0..LANES / TABLE_LANES).map(move |part| (group, part)))
         {
-            let table = tabulate(factors, rows, (first + group) * GROUP, part);
+            let table = tabulate(product, rows, (first + group) * GROUP, part);
             for (index, (row, own)) in out.iter_mut().zip(bytes.chunks(groups.max(1))).enumerate() {
                 let sums = table[usize::from(own.get(group).copied().unwrap_or(0)) >> SHIFT];
                 let values = row.iter_mut().skip(part * TABLE_LANES).zip(sums);
-                match factors {
-                    Factors::Terms(_) => values.for_each(|(value, sum)| *value += sum),
-                    Factors::Outputs(factors, _) => {
-                        let factor = factors.get(index).copied().unwrap_or(0.0);
+                match product {
+                    Product::Forward { .. } => values.for_each(|(value, sum)| *value += sum),
+                    Product::Backward { halves, .. } => {
+                        let factor = halves.get(index).copied().unwrap_or(0.0);
                         values.for_each(|(value, sum)| *value += factor * sum);
                     }
                 }
@@ -37,7 +40,7 @@ pub fn add_product(
 
 /// Every signed sum of the five rows from `first` on. Each row doubles the table.
 fn tabulate(
-    factors: Factors<'_>,
+    product: Product<'_>,
     rows: &[Row<f32>],
     first: usize,
     part: usize,
@@ -48,7 +51,7 @@ fn tabulate(
             .get(first + bit)
             .and_then(|row| row.as_chunks().0.get(part));
         let term: Part = values.map_or([0.0; TABLE_LANES], |values: &Part| {
-            values.map(|value| value * factors.of_term(first + bit))
+            values.map(|value| value * product.factor(first + bit))
         });
         let Some((clear, set)) = table.split_at_mut_checked(1 << bit) else {
             break;
