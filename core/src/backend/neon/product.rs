@@ -22,7 +22,7 @@ pub fn product(inputs: &Matrix<'_, f32>, rows: &[Row<f32>], out: &mut [Row<f32>]
 #[target_feature(enable = "neon")]
 pub fn slope(residuals: &Matrix<'_, f32>, rows: &[Row<f32>], tanhs: &mut [Row<f32>]) {
     multiply(*residuals, rows, tanhs, |tanh, sum| {
-        vfmsq_f32(sum, vmulq_f32(tanh, tanh), sum)
+        vfmsq_f32(sum, sum, vmulq_f32(tanh, tanh))
     });
 }
 
