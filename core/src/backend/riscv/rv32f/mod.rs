@@ -20,7 +20,7 @@ fn mul_add(a: f32, b: f32, c: f32) -> f32 {
     // SAFETY: it touches only its operands, and those compile only for a target with F.
     unsafe {
         asm!(
-            "fmadd.s {}, {}, {}, {}", // The rv32f feature needs a target such as riscv32imafc.
+            "fmadd.s {}, {}, {}, {}",
             lateout(freg) result, in(freg) a, in(freg) b, in(freg) c,
             options(pure, nomem, nostack),
         );

@@ -88,52 +88,6 @@ pub fn tanh(rows: &mut [Row<f32>]) {
     }
 }
 
-/// ```text
-/// for each head k, for each activation i: scores[i][k] += share·Σ activation·head
-/// ```
-///
-/// # Safety
-///
-/// `scores` must have `heads.len()` values for each activation.
-#[inline]
-pub unsafe fn score(heads: &[Row<f32>], activations: &[Row<f32>], share: f32, scores: *mut f32) {
-    if activations.is_empty() {
-        return;
-    }
-    let activations = activations.as_ptr_range();
-    for (output, head) in heads.iter().enumerate() {
-        // SAFETY: it reads the head and each activation, and changes this head's score for each.
-        unsafe {
-            vector_asm!(
-                "vsetvl zero, {lanes}, {row_type}",
-                "vle32.v v4, ({head})",
-                "vmv.s.x v0, zero",
-                "2:",
-                "vle32.v v8, ({activation})",
-                "vfmul.vv v8, v8, v4",
-                "vfredusum.vs v1, v8, v0",
-                "flw {old}, 0({score})",
-                "addi {activation}, {activation}, 64",
-                "vfmv.f.s {sum}, v1",
-                "fmadd.s {sum}, {sum}, {share}, {old}",
-                "fsw {sum}, 0({score})",
-                "add {score}, {score}, {stride}",
-                "bne {activation}, {end}, 2b";
-                lanes = in(reg) LANES,
-                row_type = in(reg) row_type(),
-                head = in(reg) head,
-                activation = inout(reg) activations.start => _,
-                end = in(reg) activations.end,
-                score = inout(reg) scores.wrapping_add(output) => _,
-                stride = in(reg) heads.len() * size_of::<f32>(),
-                share = in(freg) share,
-                old = out(freg) _,
-                sum = out(freg) _,
-            );
-        }
-    }
-}
-
 /// `out` += `rate`·`row`.
 #[inline]
 pub fn add(out: &mut Row<f32>, rate: f32, row: &Row<f32>) {
@@ -149,7 +103,7 @@ pub fn add(out: &mut Row<f32>, rate: f32, row: &Row<f32>) {
             row_type = in(reg) row_type(),
             out = in(reg) out,
             row = in(reg) row,
-            rate = in(freg) rate, // The rvv feature needs a target such as riscv32imafc.
+            rate = in(freg) rate,
         );
     }
 }

@@ -41,15 +41,36 @@ macro_rules! polynomial {
     };
 }
 
+/// Repeats lines for each of a block's `{height}` rows. In them, `\i` is the row's index and
+/// `\sum` its registers.
+#[rustfmt::skip]
+macro_rules! each_row {
+    ($($line:expr),+) => {
+        concat!(
+            ".macro block_row i, sum\n",
+            ".if \\i < {height}\n", $($line, "\n",)+ ".endif\n",
+            ".endm\n",
+            "block_row 0, v0\n", "block_row 1, v4\n", "block_row 2, v8\n", "block_row 3, v12\n",
+            "block_row 4, v16\n", "block_row 5, v20\n", "block_row 6, v24\n",
+            ".purgem block_row\n",
+        )
+    };
+}
+
 mod elementwise;
 mod noise;
 mod product;
+mod score;
 
-pub use elementwise::{add, scale, score, tanh};
+pub use elementwise::{add, scale, tanh};
 pub use noise::diffuse;
 pub use product::multiply;
+pub use score::score;
 
 pub const NAME: &str = "rvv";
+
+/// Seven rows of sums leave one group of registers, v28, for the row that they are all adding.
+const FULL: usize = 7;
 
 /// The `vtype` of the smallest group of registers that holds a row. Some cores take time for a whole
 /// group, however few of its elements are in use.

@@ -1,29 +1,11 @@
 //! The product, in blocks of up to seven rows of sums that stay in the registers.
 
-use super::row_type;
+use super::{FULL, row_type};
 use crate::arena::first_mut;
 use crate::backend::Row;
 use crate::backend::riscv::kernels::Finish;
 use crate::matrix::Matrix;
 use crate::strip::LANES;
-
-/// Seven rows of sums leave one group of registers, v28, for the row that they are all adding.
-const FULL: usize = 7;
-
-/// Repeats lines for each row of the block. In them, `\i` is its index and `\sum` its registers.
-#[rustfmt::skip]
-macro_rules! each_row {
-    ($($line:expr),+) => {
-        concat!(
-            ".macro block_row i, sum\n",
-            ".if \\i < {height}\n", $($line, "\n",)+ ".endif\n",
-            ".endm\n",
-            "block_row 0, v0\n", "block_row 1, v4\n", "block_row 2, v8\n", "block_row 3, v12\n",
-            "block_row 4, v16\n", "block_row 5, v20\n", "block_row 6, v24\n",
-            ".purgem block_row\n",
-        )
-    };
-}
 
 /// Lines that add the next of `rows` to each sum, times the factor at `address`.
 #[rustfmt::skip]
