@@ -1,0 +1,147 @@
+//! The size of a learner, and so its memory.
+
+use super::classes::Class;
+use super::rejection::Rejection;
+use super::{WindowShape, saturated, words};
+use crate::{Error, Number, Quantity, Shape};
+
+/// Room for what the PC says of a channel: its name and unit.
+const DESCRIPTION_BYTES: usize = 72;
+
+/// The size of a [`Learner`](super::Learner), which fixes its memory and the length of its checkpoints.
+///
+/// ```
+/// use mfld::field::{Plan, WindowShape};
+///
+/// const PLAN: Plan = Plan::for_windows(WindowShape::new(6, 119))
+///     .with_particles(16)
+///     .with_classes(4)
+///     .with_examples(32);
+/// const _: () = assert!(4 * PLAN.words::<i16>() < 16 * 1024);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Plan {
+    /// Numbers in an example.
+    pub inputs: usize,
+    /// The windows that examples come from, if they do. With 0 rows, a model of any length loads.
+    pub window: Option<WindowShape>,
+    /// Hidden units. The default is 64.
+    pub particles: usize,
+    /// The most classes. The default is 8.
+    pub classes: u16,
+    /// The most examples kept, of all classes together. The default is 64.
+    pub examples: usize,
+    /// Examples in a step, which sets the work of one call. The default is 16.
+    pub batch: usize,
+    /// The steps that follow each change to the examples. The default is 2,000.
+    pub steps: u32,
+    /// Chooses the starting particles, the batches and the noise.
+    pub seed: u64,
+}
+
+impl Plan {
+    /// The most examples that a plan may keep.
+    pub const MAX_EXAMPLES: usize = 1 << 16;
+
+    /// A learner of rows with `inputs` readings each.
+    pub const fn for_rows(inputs: usize) -> Self {
+        Self {
+            inputs,
+            window: None,
+            particles: Shape::DEFAULT_PARTICLES,
+            classes: 8,
+            examples: 64,
+            batch: Shape::DEFAULT_BATCH,
+            steps: 2000,
+            seed: 0,
+        }
+    }
+
+    /// A learner of the features that a [`Window`](super::Window) of this shape gives.
+    pub const fn for_windows(window: WindowShape) -> Self {
+        Self {
+            window: Some(window),
+            ..Self::for_rows(window.features())
+        }
+    }
+
+    /// Sets [`particles`](Self::particles).
+    pub const fn with_particles(self, particles: usize) -> Self {
+        Self { particles, ..self }
+    }
+
+    /// Sets [`classes`](Self::classes).
+    pub const fn with_classes(self, classes: u16) -> Self {
+        Self { classes, ..self }
+    }
+
+    /// Sets [`examples`](Self::examples).
+    pub const fn with_examples(self, examples: usize) -> Self {
+        Self { examples, ..self }
+    }
+
+    /// Sets [`batch`](Self::batch).
+    pub const fn with_batch(self, batch: usize) -> Self {
+        Self { batch, ..self }
+    }
+
+    /// Sets [`steps`](Self::steps).
+    pub const fn with_steps(self, steps: u32) -> Self {
+        Self { steps, ..self }
+    }
+
+    /// Sets [`seed`](Self::seed).
+    pub const fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Checks the limits of the number type, and that every class can keep an example.
+    pub const fn check<N: Number>(&self) -> Result<(), Error> {
+        if let Some(window) = self.window {
+            if let refusal @ Err(_) = window.check::<N>() {
+                return refusal;
+            }
+            if self.inputs != window.features() {
+                return Quantity::Inputs.equal(self.inputs, window.features());
+            }
+        }
+        match self.shape().check::<N>() {
+            Ok(()) => {
+                Quantity::Rows.within(self.examples, self.classes as usize, Self::MAX_EXAMPLES)
+            }
+            refusal => refusal,
+        }
+    }
+
+    /// All the memory that a learner needs. It is `usize::MAX` if the plan fails
+    /// [`check`](Self::check), so a static [`Arena`](crate::Arena) for such a plan does not compile.
+    pub const fn words<N: Number>(&self) -> usize {
+        if self.check::<N>().is_err() {
+            return usize::MAX;
+        }
+        let examples = self.examples as u64;
+        saturated(
+            self.shape().arena_words::<N>() as u64
+                + words::<N>(examples * self.inputs as u64)
+                + words::<u8>(examples)
+                + words::<Class>(self.classes as u64)
+                + Rejection::<N>::words(self)
+                + words::<u8>(self.description_bytes() as u64),
+        )
+    }
+
+    pub(super) const fn shape(&self) -> Shape {
+        Shape::new(self.inputs, self.particles, 0)
+            .growing_to(self.classes)
+            .with_batch(self.batch)
+    }
+
+    pub(super) const fn description_bytes(&self) -> usize {
+        match self.window {
+            Some(window) => window.channels * DESCRIPTION_BYTES,
+            None => 0,
+        }
+    }
+}
