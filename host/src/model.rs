@@ -24,6 +24,10 @@ pub struct Description {
 }
 
 impl Description {
+    pub fn of_table(schema: Schema, units: Vec<Unit>) -> Self {
+        Self { schema, units }
+    }
+
     /// A whole model file.
     pub fn encode<N: Number>(&self, trainer: &Trainer<'_, N>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
