@@ -1,48 +1,20 @@
-//! Links only if no call of the core's API can panic, whatever its arguments. It is never run.
-//!
-//! Every argument is opaque to the optimiser and every result is used, so no check can be dropped
-//! because of a particular value. A new public function belongs here.
-
-#![no_std]
-#![no_main]
-#![allow(unsafe_code)]
-
-mod bare;
+//! Shapes, settings, samples and the trainer.
 
 use core::hint::black_box;
 
-use mfld::model::{Name, Reader, Section, Source, Tag, Writer};
 use mfld::{
-    Backend, Dataset, Error, Loss, Number, Prediction, SampleBuffer, Samples, Scaling, Settings,
-    Shape, Trainer,
+    Backend, Dataset, Loss, Number, Prediction, SampleBuffer, Samples, Scaling, Settings, Shape,
+    Trainer,
 };
 
-/// A value of which the optimiser knows only the type.
-fn any<T>() -> T {
-    // SAFETY: the image is only linked. This read never happens.
-    unsafe { black_box(core::ptr::dangling::<T>()).read_volatile() }
-}
+use crate::any;
 
-/// Uses the result of each call.
-macro_rules! prove {
-    ($($call:expr;)*) => { $(_ = black_box($call);)* };
-}
-
-#[bare::entry]
-fn main() -> ! {
-    api::<f32>();
-    api::<i16>();
-    bare::halt()
-}
-
-fn api<N: Number>() {
+pub fn api<N: Number>() {
     shapes_and_settings::<N>();
     samples::<N>();
     training::<N>();
     scaling::<N>();
     predicting::<N>();
-    reading::<N>();
-    writing::<N>();
 }
 
 fn shapes_and_settings<N: Number>() {
@@ -105,39 +77,5 @@ fn predicting<N: Number>() {
         trainer.predict_all(any::<&Samples<N>>(), |row, prediction| _ = black_box((row, prediction)));
         trainer.count_correct(any::<&Samples<N>>());
         (prediction.class(), prediction.probability(any()), prediction.probabilities());
-    }
-}
-
-fn reading<N: Number>() {
-    let (trainer, reader, section) = any::<(&mut Trainer<N>, &mut Reader, &mut Section)>();
-    prove! {
-        any::<&[u8]>().read_at(any(), any());
-        Reader::open(any());
-        reader.header();
-        reader.section(any());
-        reader.required(any(), any());
-        reader.name(any(), any());
-        trainer.check_model(reader);
-        trainer.load(reader);
-        (section.bytes(any()), section.u32(), section.number::<N>(), section.scaling(), section.name());
-        section.stream(|bytes| {
-            black_box(bytes);
-            any::<Result<(), Error>>()
-        });
-    }
-}
-
-fn writing<N: Number>() {
-    let (trainer, writer) = any::<(&Trainer<N>, &mut Writer)>();
-    prove! {
-        Writer::new::<N>(any());
-        writer.section(any::<Tag>(), any());
-        writer.bytes(any());
-        writer.number(any::<N>());
-        writer.names(any(), any::<&[Name]>());
-        writer.copy(any(), any());
-        any::<Writer>().finish();
-        trainer.write(writer);
-        trainer.save(any());
     }
 }

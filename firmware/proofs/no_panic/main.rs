@@ -1,0 +1,42 @@
+//! Links only if no call of the core's API can panic, whatever its arguments. It is never run.
+//!
+//! Every argument is opaque to the optimiser and every result is used, so no check can be dropped
+//! because of a particular value. Each new public function gets a line in one of the modules.
+
+#![no_std]
+#![no_main]
+#![allow(unsafe_code)]
+
+/// Uses the result of each call.
+macro_rules! prove {
+    ($($call:expr;)*) => { $(_ = core::hint::black_box($call);)* };
+}
+
+#[path = "../bare.rs"]
+mod bare;
+mod field;
+mod model;
+mod signs;
+mod trainer;
+
+use core::hint::black_box;
+
+/// A value of which the optimiser knows only the type.
+fn any<T>() -> T {
+    // SAFETY: the image is only linked. This read never happens.
+    unsafe { black_box(core::ptr::dangling::<T>()).read_volatile() }
+}
+
+#[bare::entry]
+fn main() -> ! {
+    api::<f32>();
+    api::<i16>();
+    signs::api();
+    bare::halt()
+}
+
+fn api<N: mfld::Number>() {
+    trainer::api::<N>();
+    model::api::<N>();
+    field::api::<N>();
+}
