@@ -196,11 +196,46 @@ impl Arithmetic for f32 {
             *score = if logit == 0.0 {
                 1.0
             } else {
-                libm::expf(if logit > -40.0 { logit } else { -40.0 })
+                exp(if logit > -40.0 { logit } else { -40.0 })
             };
             total += *score;
         }
         let share = 1.0 / total;
         scores.iter_mut().for_each(|score| *score *= share);
+    }
+}
+
+/// eˣ for x from −40 to 0, within 3e-7·(1 + |x|) of its size. `libm::expf` spends most of its
+/// instructions on cases that cannot arise here.
+#[inline(always)]
+fn exp(x: f32) -> f32 {
+    /// Adding this rounds to a whole number, and leaves that in the lowest bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    /// The series of 2ᶠ, highest power first.
+    const SERIES: [f32; 7] = [
+        1.540_353e-4,
+        0.001_333_355_8,
+        0.009_618_129,
+        0.055_504_11,
+        0.240_226_5,
+        core::f32::consts::LN_2,
+        1.0,
+    ];
+    let octaves = x * core::f32::consts::LOG2_E;
+    let rounded = octaves + ROUNDER;
+    let fraction = octaves - (rounded - ROUNDER);
+    let [highest, rest @ ..] = SERIES;
+    let power = rest.iter().fold(highest, |sum, term| sum * fraction + term);
+    f32::from_bits(power.to_bits().wrapping_add(rounded.to_bits() << 23))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn exp_follows_f64() {
+        for x in (0..=400_000).map(|step| step as f32 * -1e-4) {
+            let error = f64::from(super::exp(x)) / libm::exp(x.into()) - 1.0;
+            assert!(error.abs() <= 3e-7 * f64::from(1.0 - x), "at {x}");
+        }
     }
 }
