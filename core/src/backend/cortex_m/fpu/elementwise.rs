@@ -176,6 +176,7 @@ pub unsafe fn score(
 }
 
 /// `tanhs[i]` = (1 − `tanhs[i]`²)·`residuals[i][0]`·`row`, one half of the lanes at a time.
+#[inline(never)]
 pub fn slope_of_one(residuals: &Matrix<'_, f32>, row: &Row<f32>, tanhs: &mut [Row<f32>]) {
     let count = residuals.height().min(tanhs.len());
     if count == 0 || residuals.depth() == 0 {

@@ -176,6 +176,7 @@ pub unsafe fn score(
 }
 
 /// `tanhs[i]` = (`tanhs[i]`² − 1)·−`row`·`residuals[i][0]`.
+#[inline(never)]
 pub fn slope_of_one(residuals: &Matrix<'_, f32>, row: &Row<f32>, tanhs: &mut [Row<f32>]) {
     if residuals.depth() == 0 {
         return;

@@ -41,10 +41,16 @@ struct Constants {
 
     cosine: [f32; 3],
     sine: [f32; 3],
-    cosine_gain: f32,
-    sine_gain: f32,
-    keep: f32,
 }
+
+static CONSTANTS: Constants = Constants {
+    logarithm: monic(&MINUS_TWO_LN),
+    octave: -2.0 * LN_2 / MINUS_TWO_LN[0],
+    root_seed: ROOT_SEED,
+    root_steps: [-ROOT_STEPS[0], -ROOT_STEPS[1]],
+    cosine: monic(&COS_PI),
+    sine: monic(&SIN_PI),
+};
 
 /// The coefficients after the leading one, each divided by it.
 const fn monic<const REST: usize>(coefficients: &[f32]) -> [f32; REST] {
@@ -83,18 +89,7 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
     if weights.is_empty() {
         return;
     }
-    let constants = Constants {
-        logarithm: const { monic(&MINUS_TWO_LN) },
-        octave: -2.0 * LN_2 / MINUS_TWO_LN[0],
-        root_seed: ROOT_SEED,
-        root_steps: [-ROOT_STEPS[0], -ROOT_STEPS[1]],
-        cosine: const { monic(&COS_PI) },
-        sine: const { monic(&SIN_PI) },
-        cosine_gain: rates.noise * (RADIUS_GAIN * COS_PI[0]),
-        sine_gain: rates.noise * (RADIUS_GAIN * SIN_PI[0]),
-        keep: rates.keep,
-    };
-    let middle = (&raw const constants).wrapping_byte_add(core::mem::offset_of!(Constants, cosine));
+    let middle = (&raw const CONSTANTS).wrapping_byte_add(core::mem::offset_of!(Constants, cosine));
     // SAFETY: each of the four passes covers a quarter of `streams` and of `weights`, and leaves out
     // the lower row of the last pair if there is none. The stack is left as it was found.
     unsafe {
@@ -102,7 +97,7 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
             "add r3, r0, #64",
             // For each quarter.
             "2:",
-            "push {{r0-r3}}",
+            "push {{r0-r3, r8, r9}}",
             "vldrw.u32 q0, [r0]; vldrw.u32 q1, [r0, #64]",
             "vldrw.u32 q2, [r0, #128]; vldrw.u32 q3, [r0, #192]",
             "mov r12, r1",
@@ -134,7 +129,8 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
             "vfmas.f32 q5, q6, r9",
             "vmul.f32 q5, q5, q6",
             "veor q4, q4, q5", // the radius
-            "ldm r11, {{r0-r5, r8-r10}}",
+            "ldm r11, {{r0-r5}}",
+            "ldrd r8, r9, [sp, #16]",
             next!("q5"),
             "vcvt.f32.s32 q5, q5, #32", // x
             "vmul.f32 q6, q5, q5",
@@ -159,7 +155,7 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
             "vstrw.32 q5, [r12, #-64]",
             "bne 3b",
             "4:",
-            "pop {{r0-r3}}",
+            "pop {{r0-r3, r8, r9}}",
             "vstrw.32 q3, [r0, #192]; vstrw.32 q2, [r0, #128]",
             "vstrw.32 q1, [r0, #64]; vstrw.32 q0, [r0], #16",
             "adds r1, #16",
@@ -168,9 +164,11 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
             inout("r0") streams => _,
             inout("r1") weights.as_mut_ptr() => _,
             inout("r2") weights.len() => _,
+            in("r8") (rates.noise * (RADIUS_GAIN * COS_PI[0])).to_bits(),
+            in("r9") (rates.noise * (RADIUS_GAIN * SIN_PI[0])).to_bits(),
+            in("r10") rates.keep.to_bits(),
             in("r11") middle,
-            out("r3") _, out("r4") _, out("r5") _, out("r8") _,
-            out("r9") _, out("r10") _, out("r12") _, out("lr") _,
+            out("r3") _, out("r4") _, out("r5") _, out("r12") _, out("lr") _,
         );
     }
 }

@@ -14,17 +14,26 @@ use crate::backend::Row;
 use crate::backend::cortex_m::kernels::Finish;
 use crate::matrix::Matrix;
 
-/// The part of a product that is still to do.
+/// The part of a product that is still to do. One `ldm` gives a band all of it.
+#[repr(C)]
 struct Product {
-    factors: *const f32,
-    /// Bytes between factors, in whichever direction the band does not take as adjacent.
-    stride: usize,
-    depth: usize,
-    rows: *const Row<f32>,
-    out: *mut Row<f32>,
-    /// Below 1 to add, 1 for the slope and above to store: one comparison chooses.
+    /// r0 and r1: the depth, as groups of four terms and single ones.
+    fours: usize,
+    ones: usize,
+    /// r2: below 1 to add, 1 for the slope and above to store, so that one comparison chooses.
     finish: u32,
+    /// r3.
     rate: f32,
+    /// r4: bytes from past the last of `rows` to the next quarter of the first.
+    rewind: usize,
+    /// r9.
+    factors: *const f32,
+    /// r10: bytes between factors, in whichever direction the band does not take as adjacent.
+    stride: usize,
+    /// r11.
+    rows: *const Row<f32>,
+    /// r12.
+    out: *mut Row<f32>,
 }
 
 /// Runs one band of `$product`, which must have the band's rows left.
@@ -38,6 +47,8 @@ macro_rules! band {
         start: [$($start:expr),*], four: [$($four:expr),+], one: [$($one:expr),+] $(,)?
     ) => {
         helium_asm!(
+            "ldm r0, {{r0-r4, r9-r12}}",
+            concat!("add r5, r12, #16 * ", $passes),
             "push {{r0-r5, r9}}",
             "2:",
             $(concat!("vmov.i32 ", stringify!($sum), ", #0"),)+
@@ -77,18 +88,9 @@ macro_rules! band {
             "cmp r12, r5",
             "bne 2b",
             "add sp, #28",
-            in("r0") $product.depth / 4,
-            in("r1") $product.depth % 4,
-            in("r2") $product.finish,
-            in("r3") $product.rate.to_bits(),
-            // From past the last of `rows` to the next quarter of the first.
-            in("r4") 16_usize.wrapping_sub($product.depth * size_of::<Row<f32>>()),
-            in("r5") $product.out.wrapping_byte_add(16 * $passes),
-            out("r8") _,
-            in("r9") $product.factors,
-            in("r10") $product.stride,
-            inout("r11") $product.rows => _,
-            inout("r12") $product.out => _,
+            inout("r0") $product => _,
+            out("r1") _, out("r2") _, out("r3") _, out("r4") _, out("r5") _,
+            out("r8") _, out("r9") _, out("r10") _, out("r11") _, out("r12") _,
             out("lr") _,
         )
     };
@@ -142,13 +144,15 @@ pub fn multiply(
     let factors = factors.within(out.len(), rows.len());
     let (row_stride, depth_stride) = factors.strides();
     let mut product = Product {
-        factors: factors.as_ptr(),
-        stride: row_stride * size_of::<f32>(),
-        depth: factors.depth(),
-        rows: rows.as_ptr(),
-        out: out.as_mut_ptr(),
+        fours: factors.depth() / 4,
+        ones: factors.depth() % 4,
         finish,
         rate,
+        rewind: 16_usize.wrapping_sub(factors.depth() * size_of::<Row<f32>>()),
+        factors: factors.as_ptr(),
+        stride: row_stride * size_of::<f32>(),
+        rows: rows.as_ptr(),
+        out: out.as_mut_ptr(),
     };
     let mut left = factors.height();
 
@@ -187,7 +191,7 @@ impl Product {
     /// Four rows must be left, `stride` apart, with the factors of each adjacent.
     #[inline(always)]
     unsafe fn four_rows(&self) {
-        // SAFETY: the band stays within those rows, and `depth` of `rows`.
+        // SAFETY: the band stays within those rows, and as many of `rows` as it has terms.
         unsafe {
             band!(
                 self, passes: 4, sums: [q0 at 0, q1 at 64, q2 at 128, q3 at 192],
@@ -237,7 +241,7 @@ impl Product {
                 column_band!(self, q0 at 0 by r0, q1 at 64 by r1, q2 at 128 by r2 $($more)*)
             };
         }
-        // SAFETY: each band stays within `height` rows, and `depth` of `rows`.
+        // SAFETY: each band stays within `height` rows, and as many of `rows` as it has terms.
         unsafe {
             match height {
                 7 => three_and!(, q3 at 192 by r3, q4 at 256 by r4, q5 at 320 by r5, q6 at 384 by r8),
