@@ -17,13 +17,22 @@ use crate::backend::cortex_m::kernels::MINUS_TWO_LN;
 use crate::backend::scalar::float::{COS_PI, SIN_PI};
 use crate::number::float::Rates;
 use crate::random::Streams;
+use crate::real::Real;
 
-/// s0 to s3 stay as they are. Horner's rule sums into s4 to s13, so each pair loads those afresh:
-/// that takes the cycles of ten moves.
-static CONSTANTS: [f32; 14] = {
-    let ([l4, l3, l2, l1, l0], [c3, c2, c1, c0], [s3, s2, s1, s0]) = (MINUS_TWO_LN, COS_PI, SIN_PI);
-    let two_ln_2 = 2.0 * LN_2;
-    [two_ln_2, l4, c3, s3, l3, l2, l1, l0, c2, c1, c0, s2, s1, s0]
+/// The logarithm is taken to base 2, so that n needs no factor. This turns its root into the radius.
+const RADIUS_GAIN: f32 = Real::from_f32(2.0 * LN_2).sqrt().to_f32();
+
+/// s1 to s3 stay as they are. Horner's rule sums into s4 to s13, so each pair loads those afresh,
+/// which is one word for each move that it saves.
+static CONSTANTS: [f32; 13] = {
+    let mut logarithm = MINUS_TWO_LN;
+    let mut at = 0;
+    while at < logarithm.len() {
+        logarithm[at] /= 2.0 * LN_2;
+        at += 1;
+    }
+    let ([l4, l3, l2, l1, l0], [c3, c2, c1, c0], [s3, s2, s1, s0]) = (logarithm, COS_PI, SIN_PI);
+    [l4, c3, s3, l3, l2, l1, l0, c2, c1, c0, s2, s1, s0]
 };
 
 /// One step of xoshiro128++. The state is r0 to r3, but the last rotation of r3 is left to the
@@ -52,7 +61,7 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
     // lower row of the last pair if there is none. The stack is left as it was found.
     unsafe {
         core::arch::asm!(
-            "vldm {constants}!, {{s0-s3}}",
+            "vldm {constants}!, {{s1-s3}}",
             "vmov s14, r3",
             "add r3, r0, #64",
             "mov {low_bits}, #0x100",
@@ -87,7 +96,6 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
             "vfma.f32 s5, s4, s18; vfma.f32 s9, s8, s15; vfma.f32 s12, s11, s15",
             "vfma.f32 s6, s5, s18; vfma.f32 s10, s9, s15; vfma.f32 s13, s12, s15",
             "vfma.f32 s7, s6, s18",
-            "vmul.f32 s19, s19, s0",
             "vfma.f32 s19, s7, s18",
             "vldr s4, [{at}]",
             "vsqrt.f32 s19, s19",
@@ -122,7 +130,7 @@ pub fn diffuse(weights: &mut [Row<f32>], streams: &mut Streams, rates: &Rates) {
             inout("r3") rates.keep.to_bits() => _,
             out("r4") _, out("r5") _,
             constants = inout(reg) &CONSTANTS => _,
-            deviation = in(reg) rates.noise.to_bits(),
+            deviation = in(reg) (rates.noise * RADIUS_GAIN).to_bits(),
             low_bits = out(reg) _,
             at = out(reg) _,
             left = out(reg) _,

@@ -16,9 +16,9 @@ pub fn scale(columns: &[Column], readings: &[f32], out: &mut [f32]) {
     if len < 4 {
         return scale_few(columns, readings, out);
     }
-    // The load that splits columns into fields cannot be cut short. So the first vector is followed
-    // by one that overlaps it, from where whole vectors reach the end.
-    let first_step = (len - 1) % 4 + 1;
+    // The load that splits columns into fields cannot be cut short, so a last, partial vector backs up
+    // and does some values again.
+    let overlap = len.wrapping_neg() % 4;
     // SAFETY: every vector lies within the first `len` items of each slice.
     unsafe {
         core::arch::asm!(
@@ -26,25 +26,28 @@ pub fn scale(columns: &[Column], readings: &[f32], out: &mut [f32]) {
             ".arch_extension mve.fp",
             "dls lr, lr",
             "2:",
-            ".irp part, 0, 1, 2, 3",
-            "vld4\\part\\().32 {{q0-q3}}, [{columns}]", // center, gain, limit, knee
-            ".endr",
-            "vldrw.u32 q4, [{readings}]",
+            "vld40.32 {{q0-q3}}, [{columns}]", // center, gain, limit, knee
+            "vld41.32 {{q0-q3}}, [{columns}]",
+            "vld42.32 {{q0-q3}}, [{columns}]",
+            "vld43.32 {{q0-q3}}, [{columns}]!",
+            "vldrw.u32 q4, [{readings}], #16",
             "vsub.f32 q0, q4, q0",
             "vmaxv.u32 r4, q3",
             "cbnz r4, 4f",
             "3:",
             "vmul.f32 q0, q0, q1",
-            "add {columns}, {columns}, {step}, lsl #2",
             "vminnm.f32 q0, q0, q2",
             "vneg.f32 q2, q2",
-            "add {readings}, {step}",
             "vmaxnm.f32 q0, q0, q2",
-            "vstrw.32 q0, [{out}]",
-            "add {out}, {step}",
-            "movs {step}, #16",
+            "vstrw.32 q0, [{out}], #16",
             "le lr, 2b",
-            "b 5f",
+            "cbz r5, 5f",
+            "sub {columns}, {columns}, r5, lsl #4",
+            "sub {readings}, {readings}, r5, lsl #2",
+            "sub {out}, {out}, r5, lsl #2",
+            "movs r5, #0",
+            "mov lr, #1",
+            "b 2b",
             // The bend, in the lanes that have a knee.
             "4:",
             "movs r4, #0",
@@ -61,9 +64,9 @@ pub fn scale(columns: &[Column], readings: &[f32], out: &mut [f32]) {
             columns = inout(reg) columns.as_ptr() => _,
             readings = inout(reg) readings.as_ptr() => _,
             out = inout(reg) out.as_mut_ptr() => _,
-            step = inout(reg) first_step * size_of::<f32>() => _,
             inout("r4") 0 => _,
-            inout("lr") len.div_ceil(4) => _,
+            inout("r5") overlap => _,
+            inout("lr") len / 4 => _,
             out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _,
             out("d5") _, out("d6") _, out("d7") _, out("d8") _, out("d9") _,
             options(nostack),
