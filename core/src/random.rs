@@ -22,9 +22,9 @@ impl Key {
 
     pub fn new(seed: u64, run: u32, step: u32) -> Self {
         let position = u64::from(run) << 32 | u64::from(step);
-        let scrambled_seed = SplitMix64::seed_from_u64(seed).next_u64();
+        let scrambled_seed = split_mix(&mut SplitMix64::seed_from_u64(seed));
         let mut source = SplitMix64::seed_from_u64(scrambled_seed ^ position);
-        let (low, high) = (source.next_u64(), source.next_u64());
+        let (low, high) = (split_mix(&mut source), split_mix(&mut source));
         Self([
             low as u32,
             (low >> 32) as u32,
@@ -33,22 +33,27 @@ impl Key {
         ])
     }
 
-    /// The noise streams of the 16 particles from `first` on.
-    #[inline]
-    pub fn streams(&self, first: usize) -> Streams {
-        let mut streams = Streams([[0; LANES]; 4]);
-        for (words, key) in streams.0.iter_mut().zip(self.0) {
+    /// Makes `streams` those of the 16 particles from `first` on. Returning them instead would put a
+    /// second copy on the stack.
+    #[inline(never)]
+    pub fn seed(&self, streams: &mut Streams, first: usize) {
+        for (words, key) in streams.0.iter_mut().zip(&self.0) {
             for (lane, word) in words.iter_mut().enumerate() {
                 *word = scramble(key.wrapping_add((first + lane) as u32));
             }
         }
-        streams
     }
 
     /// The generator that picks the batch's rows.
     pub fn generator(&self) -> Xoshiro128PlusPlus {
         Xoshiro128PlusPlus::from_seed(bytemuck::cast(self.0.map(u32::to_le)))
     }
+}
+
+/// Not inlined: its 64-bit products are long on a 32-bit chip.
+#[inline(never)]
+fn split_mix(source: &mut SplitMix64) -> u64 {
+    source.next_u64()
 }
 
 /// MurmurHash3's finaliser: a bijection in which every input bit reaches every output bit.
@@ -71,6 +76,9 @@ pub(crate) const fn pick(fraction: u32, count: usize) -> usize {
 pub struct Streams(pub [[u32; LANES]; 4]);
 
 impl Streams {
+    /// Room for [`Key::seed`] to fill.
+    pub(crate) const UNSEEDED: Self = Self([[0; LANES]; 4]);
+
     /// The next output of one lane: the same as `Xoshiro128PlusPlus` gives from that state.
     #[inline(always)]
     pub fn next(&mut self, lane: usize) -> u32 {

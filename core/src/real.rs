@@ -50,26 +50,25 @@ impl Real {
     }
 
     /// Exact. Infinity and NaN become larger than any finite `f32`, so range checks refuse them.
+    #[inline(never)]
     pub const fn from_f32(value: f32) -> Self {
         let bits = value.to_bits();
         let biased = ((bits >> 23) & 0xff) as i32;
-        let fraction = (bits & 0x7f_ffff) as i64;
-        let magnitude = if biased == 0 {
-            fraction << 1
-        } else {
-            fraction | 1 << 23
-        };
-        Self::new(
-            if bits >> 31 == 0 {
-                magnitude
-            } else {
-                -magnitude
-            },
-            biased - 150,
-        )
+        let fraction = (bits & 0x7f_ffff) as i32;
+        let sign = bits as i32 >> 31 | 1;
+        if biased == 0 {
+            return Self::new((sign * fraction) as i64, -149);
+        }
+        // A normal float needs no search for its leading bit.
+        let spare = MANTISSA_BITS - 24;
+        Self {
+            mantissa: sign * ((fraction | 1 << 23) << spare),
+            exponent: biased - 150 - spare,
+        }
     }
 
     /// Rounds to nearest. Saturates at `f32::MAX`, and flushes to zero below the normal range.
+    #[inline(never)]
     pub const fn to_f32(self) -> f32 {
         let biased = self.log2() + 127;
         if biased <= 0 {
@@ -127,6 +126,7 @@ impl Real {
     }
 
     /// The root of the magnitude.
+    #[inline(never)]
     pub const fn sqrt(self) -> Self {
         let shift = 32 + (self.exponent & 1);
         let mut rest = (self.mantissa.unsigned_abs() as u64) << shift;
@@ -145,18 +145,33 @@ impl Real {
     }
 
     /// `self / divisor` in a constant. Dividing by zero gives zero.
+    #[inline(never)]
     pub const fn over(self, divisor: Self) -> Self {
-        let numerator = (self.mantissa.unsigned_abs() as u64) << 32;
-        let Some(quotient) = numerator.checked_div(divisor.mantissa.unsigned_abs() as u64) else {
+        let (mut rest, by) = (
+            self.mantissa.unsigned_abs(),
+            divisor.mantissa.unsigned_abs(),
+        );
+        if rest == 0 || by == 0 {
             return Self::ZERO;
-        };
+        }
+        // Bit by bit, until there are 30: a 64-bit division would bring in a large routine.
+        let (mut quotient, mut exponent) = (0_u32, self.exponent - divisor.exponent + 1);
+        while quotient >> (MANTISSA_BITS - 1) == 0 {
+            quotient <<= 1;
+            if rest >= by {
+                rest -= by;
+                quotient += 1;
+            }
+            rest <<= 1;
+            exponent -= 1;
+        }
         let negative = (self.mantissa < 0) != (divisor.mantissa < 0);
         let quotient = if negative {
             -(quotient as i64)
         } else {
             quotient as i64
         };
-        Self::new(quotient, self.exponent - 32 - divisor.exponent)
+        Self::new(quotient, exponent)
     }
 }
 
@@ -203,11 +218,25 @@ impl Sub for Real {
 impl Mul for Real {
     type Output = Self;
 
+    /// The same as `new` makes of the product, which here can only have 59 or 60 bits.
+    #[inline(never)]
     fn mul(self, other: Self) -> Self {
-        Self::new(
-            i64::from(self.mantissa) * i64::from(other.mantissa),
-            self.exponent + other.exponent,
-        )
+        let (left, right) = (self.mantissa.unsigned_abs(), other.mantissa.unsigned_abs());
+        let top = ((u64::from(left) * u64::from(right)) >> (MANTISSA_BITS - 1)) as i32;
+        let exponent = self.exponent + other.exponent;
+        if top == 0 || exponent <= ZERO_EXPONENT {
+            return Self::ZERO;
+        }
+        let carry = top >> MANTISSA_BITS;
+        let negative = (self.mantissa ^ other.mantissa) < 0;
+        Self {
+            mantissa: if negative {
+                -(top >> carry)
+            } else {
+                top >> carry
+            },
+            exponent: exponent + MANTISSA_BITS - 1 + carry,
+        }
     }
 }
 

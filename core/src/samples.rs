@@ -143,6 +143,7 @@ impl<N: Number> Dataset<N> for Samples<'_, N> {
 impl<N: Number> Gather<N> for Samples<'_, N> {
     type Batch<'b> = Matrix<'b, N>;
 
+    #[inline(never)]
     fn gather<'b>(&self, draw: Draw, scaler: &Scaler<'_, N>, space: &'b mut [N]) -> Matrix<'b, N> {
         let (height, width) = (draw.len(), self.inputs.saturating_add(1));
         let mut rest = &mut *space;

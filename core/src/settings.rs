@@ -141,9 +141,12 @@ impl Settings {
     }
 
     fn annealed_temperature(&self, step: u32) -> Real {
-        let last = u64::from(self.rounds.saturating_sub(1));
-        let round = (u64::from(step) * u64::from(self.rounds)).checked_div(self.steps.into());
-        Real::from_f32(self.temperature).shifted(-(round.unwrap_or(0).min(last) as i32))
+        // Counted, because a 64-bit division would bring in a large routine.
+        let progress = u64::from(step) * u64::from(self.rounds);
+        let round = (1..self.rounds)
+            .take_while(|&round| u64::from(round) * u64::from(self.steps) <= progress)
+            .count();
+        Real::from_f32(self.temperature).shifted(-(round as i32))
     }
 
     pub(crate) fn coefficients(&self, step: u32) -> Coefficients {

@@ -6,7 +6,7 @@
 //! threads.
 
 use crate::arena::first_mut;
-use crate::backend::{Kernels, Row, TILE};
+use crate::backend::{Kernels, Row};
 use crate::matrix::Matrix;
 use crate::random::{Key, Streams};
 use crate::samples::Batch;
@@ -14,6 +14,10 @@ use crate::{Neuron, Number, Shape};
 
 /// The particles in a strip.
 pub const LANES: usize = 16;
+
+/// Rows of the head's gradient that are held on the stack at once, which is at its deepest there.
+/// It is even, so noise pairs are not split.
+const HEAD_TILE: usize = 2;
 
 /// Runs the work of each phase of a step on every strip.
 pub trait Scheduler<N: Number> {
@@ -124,7 +128,8 @@ pub(crate) struct Descent<'a, N: Number> {
 impl<N: Number> Strip<'_, N> {
     /// Draws the particles from a normal distribution: an update of zeros, with noise alone.
     pub(crate) fn scatter(self, kernels: &dyn Kernels<N>, key: &Key, rates: &N::Rates) {
-        let mut noise = key.streams(self.first);
+        let mut noise = Streams::UNSEEDED;
+        key.seed(&mut noise, self.first);
         let no_gradient = Matrix::new(&[], usize::MAX, 0);
         for rows in [self.head, self.weights] {
             rows.fill(Row::splat(N::ZERO));
@@ -146,13 +151,13 @@ impl<N: Number> Strip<'_, N> {
         kernels.tanh(self.activations);
         copy_rows(self.head, self.head_tanh);
         kernels.tanh(self.head_tanh);
-        for row in self.head_tanh.iter_mut() {
-            mask(row, self.live);
-        }
+        mask(self.head_tanh, self.live);
         match neuron {
             Neuron::Weighted => kernels.score(self.head_tanh, self.activations, share, scores),
             Neuron::Paper => {
-                kernels.score(&[self.constant(N::THIRD)], self.activations, share, scores)
+                let mut thirds = [Row::splat(N::THIRD)];
+                mask(&mut thirds, self.live);
+                kernels.score(&thirds, self.activations, share, scores);
             }
         }
     }
@@ -178,10 +183,12 @@ impl<N: Number> Strip<'_, N> {
         batch: &impl Batch<N>,
         descent: &Descent<'_, N>,
     ) {
-        let mut noise = descent.key.streams(self.first);
+        let mut noise = Streams::UNSEEDED;
+        descent.key.seed(&mut noise, self.first);
+        let mut tile = [Row::splat(N::ZERO); HEAD_TILE];
         match neuron {
-            Neuron::Weighted => self.backward_weighted(kernels, descent, &mut noise),
-            Neuron::Paper => self.backward_paper(kernels, descent, &mut noise),
+            Neuron::Weighted => self.backward_weighted(kernels, descent, &mut noise, &mut tile),
+            Neuron::Paper => self.backward_paper(kernels, descent, &mut noise, &mut tile[0]),
         }
         batch.descend(
             kernels,
@@ -192,59 +199,60 @@ impl<N: Number> Strip<'_, N> {
         );
     }
 
-    /// Not inlined, so that its tile and the one in `descend` do not share a stack frame.
-    #[inline(never)]
+    #[inline(always)]
     fn backward_weighted(
         &mut self,
         kernels: &dyn Kernels<N>,
         descent: &Descent<'_, N>,
         noise: &mut Streams,
+        tile: &mut [Row<N>; HEAD_TILE],
     ) {
         let mut by_output = descent.residuals.transposed();
-        let mut tile = [Row::splat(N::ZERO); TILE];
-        for (head, head_tanh) in self.head.chunks_mut(TILE).zip(self.head_tanh.chunks(TILE)) {
-            let gradient = first_mut(&mut tile, head.len());
+        let heads = self.head.chunks_mut(HEAD_TILE);
+        for (head, head_tanh) in heads.zip(self.head_tanh.chunks(HEAD_TILE)) {
+            let gradient = first_mut(tile, head.len());
             copy_rows(head_tanh, gradient);
             kernels.slope(&by_output, self.activations, gradient);
             kernels.update(gradient, head, noise, &descent.rates);
-            by_output = by_output.skip(TILE);
+            by_output = by_output.skip(HEAD_TILE);
         }
         kernels.slope(&descent.residuals, self.head_tanh, self.activations);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn backward_paper(
         &mut self,
         kernels: &dyn Kernels<N>,
         descent: &Descent<'_, N>,
         noise: &mut Streams,
+        constant: &mut Row<N>,
     ) {
+        let constant = core::slice::from_mut(constant);
         let residual_sum = Matrix::new(core::slice::from_ref(&descent.residual_sum), 1, 1);
-        kernels.slope(
-            &residual_sum,
-            &[self.constant(N::THIRD.plus(N::THIRD))],
-            self.head_tanh,
-        );
+        fill_live(constant, N::THIRD.plus(N::THIRD), self.live);
+        kernels.slope(&residual_sum, constant, self.head_tanh);
         kernels.update(self.head_tanh, self.head, noise, &descent.rates);
-        kernels.slope(
-            &descent.residuals,
-            &[self.constant(N::THIRD)],
-            self.activations,
-        );
-    }
-
-    /// `value` in each live lane.
-    fn constant(&self, value: N) -> Row<N> {
-        let mut row = Row::splat(value);
-        mask(&mut row, self.live);
-        row
+        fill_live(constant, N::THIRD, self.live);
+        kernels.slope(&descent.residuals, constant, self.activations);
     }
 }
 
-fn mask<N: Number>(row: &mut Row<N>, live: usize) {
-    row.get_mut(live..).unwrap_or_default().fill(N::ZERO);
+/// `value` in the first `live` lanes, and zero in the rest.
+#[inline(never)]
+fn fill_live<N: Number>(rows: &mut [Row<N>], value: N, live: usize) {
+    rows.iter_mut().for_each(|row| row.fill(value));
+    mask(rows, live);
 }
 
+/// Zeroes the lanes from `live` on.
+#[inline(never)]
+fn mask<N: Number>(rows: &mut [Row<N>], live: usize) {
+    for row in rows {
+        row.get_mut(live..).unwrap_or_default().fill(N::ZERO);
+    }
+}
+
+#[inline(never)]
 fn copy_rows<N: Copy>(from: &[Row<N>], to: &mut [Row<N>]) {
     to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
 }

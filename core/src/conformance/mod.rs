@@ -96,7 +96,9 @@ pub fn kernels<N: Number>(backend: Backend<N>) -> &'static dyn Kernels<N> {
 
 /// The noise streams of the 16 particles from `first` on, at one step of a first schedule.
 pub fn streams(seed: u64, step: u32, first: usize) -> Streams {
-    Key::new(seed, 0, step).streams(first)
+    let mut streams = Streams::UNSEEDED;
+    Key::new(seed, 0, step).seed(&mut streams, first);
+    streams
 }
 
 /// The coefficients for x ← x − `gradient`·g − `decay`·x + `noise`·ξ.

@@ -2,7 +2,7 @@
 
 use super::Trainer;
 use crate::arena::first_mut;
-use crate::backend::Row;
+use crate::backend::{Kernels, Row};
 use crate::matrix::Matrix;
 use crate::random::{Draw, Key};
 use crate::real::Real;
@@ -17,16 +17,37 @@ const SUMMED_ROWS: usize = 4;
 
 impl<N: Number> Trainer<'_, N> {
     /// Takes the next step of the schedule, and returns the loss on its batch before the move.
+    #[inline(always)]
     pub fn step(&mut self, data: &impl Dataset<N>) -> Result<Loss, Error> {
         self.step_on(data, &mut Serial)
     }
 
     /// Like [`step`](Self::step), with `scheduler` running the strips, perhaps on several threads.
+    #[inline(always)]
     pub fn step_on(
         &mut self,
         data: &impl Dataset<N>,
         scheduler: &mut impl Scheduler<N>,
     ) -> Result<Loss, Error> {
+        // Borrowed where it lies, since `?` would move it to a second place on the stack.
+        let loss = match &mut self.assess(data, scheduler) {
+            Ok(assessed) => {
+                assessed.update(scheduler);
+                assessed.loss
+            }
+            Err(error) => return Err(*error),
+        };
+        self.step += 1;
+        Ok(loss)
+    }
+
+    /// The first half of a step. Neither half is inlined, so that they use the same stack in turn.
+    #[inline(never)]
+    fn assess<'s, D: Dataset<N>>(
+        &'s mut self,
+        data: &D,
+        scheduler: &mut impl Scheduler<N>,
+    ) -> Result<Assessed<'s, N, D::Batch<'s>>, Error> {
         let key = Key::new(self.settings.seed, self.run, self.step);
         let draw = self.draw(data, &key)?;
         let rows = draw.len();
@@ -60,11 +81,14 @@ impl<N: Number> Trainer<'_, N> {
             rates,
             key,
         };
-        scheduler.update(Strips::new(regions.rows, shape, rows), |strip| {
-            strip.update(kernels, shape.neuron, &batch, &descent);
-        });
-        self.step += 1;
-        Ok(loss)
+        Ok(Assessed {
+            shape,
+            kernels,
+            strips: regions.rows,
+            batch,
+            descent,
+            loss,
+        })
     }
 
     /// Classifies one row of raw readings.
@@ -192,6 +216,26 @@ impl<N: Number> Trainer<'_, N> {
     pub(crate) fn gain(&self) -> N::Gain {
         let mean = Real::from_f32(self.settings.scale) / Real::from_count(self.shape.particles);
         N::gain(mean.shifted(log2_ceil(self.shape.strips())))
+    }
+}
+
+/// A batch that has been run forward, with all that moving the particles takes.
+struct Assessed<'a, N: Number, B> {
+    shape: &'a Shape,
+    kernels: &'static dyn Kernels<N>,
+    strips: &'a mut [Row<N>],
+    batch: B,
+    descent: Descent<'a, N>,
+    loss: Loss,
+}
+
+impl<N: Number, B: Batch<N>> Assessed<'_, N, B> {
+    #[inline(never)]
+    fn update(&mut self, scheduler: &mut impl Scheduler<N>) {
+        let strips = Strips::new(self.strips, self.shape, self.descent.residuals.height());
+        scheduler.update(strips, |strip| {
+            strip.update(self.kernels, self.shape.neuron, &self.batch, &self.descent);
+        });
     }
 }
 
