@@ -43,6 +43,8 @@ pub enum Error {
     NoScaler,
     /// Every step of the schedule has been taken.
     Finished,
+    /// Some of the work is still to be done.
+    Unfinished,
     /// The bytes do not start like a model.
     NotAModel,
     /// The model has a format version that this release does not know.
@@ -190,6 +192,7 @@ impl fmt::Display for Error {
             Self::Full => "the buffer is full",
             Self::NoScaler => "the scaler must first be fitted, set or disabled",
             Self::Finished => "the schedule has no steps left",
+            Self::Unfinished => "the estimate is not finished",
             Self::NotAModel => "this is not an mfld model",
             Self::Truncated => "the model is cut short or damaged",
             Self::Checksum => "the model is damaged: its checksum is wrong",

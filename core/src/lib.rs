@@ -63,6 +63,7 @@ mod shape;
 mod signs;
 pub mod strip;
 mod trainer;
+pub mod transform;
 
 pub use arena::Arena;
 pub use backend::Backend;

@@ -19,4 +19,5 @@ pub mod sweep;
 pub mod table;
 pub mod threads;
 pub mod training;
+pub mod transform;
 pub mod units;

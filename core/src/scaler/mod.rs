@@ -26,6 +26,8 @@ pub struct Scaling {
 }
 
 impl Scaling {
+    /// A fitted column reaches its limit at this many standard deviations.
+    pub const CLIP: f32 = 4.0;
     /// The largest [`limit`](Self::limit).
     pub const MAX_LIMIT: f32 = 1e4;
 

@@ -81,6 +81,16 @@ impl<N: Number> Trainer<'_, N> {
         Ok(())
     }
 
+    /// Writes `readings` in standard deviations to `out`, whatever transform is in force.
+    pub(crate) fn standardise(&mut self, readings: &[N], out: &mut [f32]) {
+        let (columns, scaled) = (&*self.regions.columns, &mut *self.regions.inputs);
+        self.backend.kernels().scale(columns, readings, scaled);
+        for (out, (column, z)) in out.iter_mut().zip(columns.iter().zip(scaled)) {
+            let limit = N::scaling(column).limit.max(f32::MIN_POSITIVE);
+            *out = Scaling::CLIP * z.to_f32(N::FORMATS.input) / limit;
+        }
+    }
+
     /// Columns that give 0 at the standard limit, and a mixing matrix that changes nothing.
     pub(super) fn reset_scaler(&mut self) {
         let limit = standard_limit(self.shape.inputs).to_f32();

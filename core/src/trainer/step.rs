@@ -171,7 +171,7 @@ impl<N: Number> Trainer<'_, N> {
         scores
     }
 
-    fn check_ready(&self, data: &impl Dataset<N>) -> Result<(), Error> {
+    pub(crate) fn check_ready(&self, data: &impl Dataset<N>) -> Result<(), Error> {
         self.check_columns(data)?;
         Quantity::Classes.within(self.shape.classes, 1, Shape::MAX_CLASSES)?;
         if self.has_scaler {

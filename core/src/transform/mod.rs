@@ -97,7 +97,11 @@ pub struct Estimator<'a> {
 
 impl<'a> Estimator<'a> {
     /// Starts an estimate for `trainer`, whose seed it uses.
-    pub fn new<N: Number>(form: Form, trainer: &Trainer<'_, N>, scratch: &'a mut [u32]) -> Result<Self, Error> {
+    pub fn new<N: Number>(
+        form: Form,
+        trainer: &Trainer<'_, N>,
+        scratch: &'a mut [u32],
+    ) -> Result<Self, Error> {
         let shape = trainer.shape();
         if form == Form::Full && !shape.mixing {
             return Err(Error::Differs(Quantity::Transform));
@@ -127,7 +131,11 @@ impl<'a> Estimator<'a> {
 
     /// Takes the next 16 probes, in at most two passes over `samples`. The trainer lends its
     /// scaler, which must have been fitted, and is not changed.
-    pub fn probe<N: Number>(&mut self, trainer: &mut Trainer<'_, N>, samples: &Samples<'_, N>) -> Result<(), Error> {
+    pub fn probe<N: Number>(
+        &mut self,
+        trainer: &mut Trainer<'_, N>,
+        samples: &Samples<'_, N>,
+    ) -> Result<(), Error> {
         trainer.check_ready(samples)?;
         Quantity::Inputs.equal(samples.inputs(), self.emphasis.len())?;
         if self.is_finished() {
@@ -149,43 +157,80 @@ impl<'a> Estimator<'a> {
         }
         if self.form == Form::Full {
             let inverse_floor = ratio(1.0, self.floor);
-            self.covariance.iter_mut().for_each(|entry| *entry *= inverse_floor);
-            triangle::add_to_diagonal(self.covariance, self.linear.iter().map(|linear| linear + RIDGE));
+            self.covariance
+                .iter_mut()
+                .for_each(|entry| *entry *= inverse_floor);
+            triangle::add_to_diagonal(
+                self.covariance,
+                self.linear.iter().map(|linear| linear + RIDGE),
+            );
             triangle::factor(self.covariance, self.linear.len());
             let matrix = bytemuck::try_cast_slice(self.covariance);
             trainer.set_mixing(matrix.map_err(|_| Error::Unsupported)?)?;
         }
         let inputs = self.emphasis.len();
-        trainer.rescale(|column, old| old.amplified(ratio(self.emphasis.get(column).copied().unwrap_or(1.0), old.emphasis(inputs))))
+        trainer.rescale(|column, old| {
+            old.amplified(ratio(
+                self.emphasis.get(column).copied().unwrap_or(1.0),
+                old.emphasis(inputs),
+            ))
+        })
     }
 
     /// Adds the next 16 classes' squared t-statistics to `linear`, less what chance would give.
     fn correlate<N: Number>(&mut self, trainer: &mut Trainer<'_, N>, samples: &Samples<'_, N>) {
         let first = self.calls * LANES;
-        let floors = self.probes.correlate(trainer, samples, core::array::from_fn(|lane| first + lane));
+        let floors =
+            self.probes
+                .correlate(trainer, samples, core::array::from_fn(|lane| first + lane));
         let chance = 2.0 * libm::logf((2 * self.linear.len() * self.classes) as f32);
         for (linear, gradient) in self.linear.iter_mut().zip(self.probes.gradients()) {
-            let excess = gradient.iter().zip(floors).map(|(sum, floor)| positive(ratio(sum * sum, floor) - chance));
+            let excess = gradient
+                .iter()
+                .zip(floors)
+                .map(|(sum, floor)| positive(ratio(sum * sum, floor) - chance));
             *linear += excess.sum::<f32>() / self.classes as f32;
         }
     }
 
-    fn probe_randomly<N: Number>(&mut self, trainer: &mut Trainer<'_, N>, samples: &Samples<'_, N>, call: usize) {
-        self.probes.draw(&Key::new(self.seed, PROBING_RUN, call as u32), self.emphasis);
+    fn probe_randomly<N: Number>(
+        &mut self,
+        trainer: &mut Trainer<'_, N>,
+        samples: &Samples<'_, N>,
+        call: usize,
+    ) {
+        self.probes.draw(
+            &Key::new(self.seed, PROBING_RUN, call as u32),
+            self.emphasis,
+        );
         let classes = core::array::from_fn(|lane| (call * LANES + lane) % self.classes.max(1));
-        self.floor += self.probes.measure(trainer, samples, classes).iter().sum::<f32>();
+        self.floor += self
+            .probes
+            .measure(trainer, samples, classes)
+            .iter()
+            .sum::<f32>();
         let gradients = self.probes.gradients();
-        let dot = |a: &Row<f32>, b: &Row<f32>| a.iter().zip(b.iter()).map(|(a, b)| a * b).sum::<f32>();
+        let dot =
+            |a: &Row<f32>, b: &Row<f32>| a.iter().zip(b.iter()).map(|(a, b)| a * b).sum::<f32>();
         match self.form {
             Form::Diagonal => {
-                self.covariance.iter_mut().zip(gradients).for_each(|(entry, row)| *entry += dot(row, row));
+                self.covariance
+                    .iter_mut()
+                    .zip(gradients)
+                    .for_each(|(entry, row)| *entry += dot(row, row));
                 if (call + 1).is_multiple_of(CALLS_PER_ROUND) {
                     self.finish_round();
                 }
             }
             Form::Full => {
-                let pairs = gradients.iter().enumerate().flat_map(|(row, a)| gradients.iter().skip(row).map(move |b| (a, b)));
-                self.covariance.iter_mut().zip(pairs).for_each(|(entry, (a, b))| *entry += dot(a, b));
+                let pairs = gradients
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(row, a)| gradients.iter().skip(row).map(move |b| (a, b)));
+                self.covariance
+                    .iter_mut()
+                    .zip(pairs)
+                    .for_each(|(entry, (a, b))| *entry += dot(a, b));
             }
         }
     }
@@ -209,5 +254,9 @@ fn positive(value: f32) -> f32 {
 
 /// Zero where there is next to nothing to divide by, as for a class with no rows.
 fn ratio(numerator: f32, denominator: f32) -> f32 {
-    if denominator > 1e-12 { numerator / denominator } else { 0.0 }
+    if denominator > 1e-12 {
+        numerator / denominator
+    } else {
+        0.0
+    }
 }

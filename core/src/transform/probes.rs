@@ -46,7 +46,11 @@ impl<'a> Probes<'a> {
     /// New normal weights, larger for the columns with more `emphasis`.
     pub fn draw(&mut self, key: &Key, emphasis: &[f32]) {
         let noise = SPREAD / libm::sqrtf(emphasis.len() as f32);
-        let rates = Rates { keep: 0.0, gradient: 0.0, noise };
+        let rates = Rates {
+            keep: 0.0,
+            gradient: 0.0,
+            noise,
+        };
         kernels().update(self.gradients, self.weights, &mut key.streams(0), &rates);
         for (row, emphasis) in self.weights.iter_mut().zip(emphasis) {
             row.iter_mut().for_each(|weight| *weight *= emphasis);
@@ -55,45 +59,85 @@ impl<'a> Probes<'a> {
 
     /// The gradients of probes whose slope is 1 everywhere, with each lane set against its class.
     /// Returns each one's noise floor.
-    pub fn correlate<N: Number>(&mut self, trainer: &mut Trainer<'_, N>, samples: &Samples<'_, N>, classes: [usize; LANES]) -> Lanes {
+    pub fn correlate<N: Number>(
+        &mut self,
+        trainer: &mut Trainer<'_, N>,
+        samples: &Samples<'_, N>,
+        classes: [usize; LANES],
+    ) -> Lanes {
         self.weights.fill(Row::default());
         self.accumulate(trainer, samples, classes, [0.0; LANES])
     }
 
     /// The gradients of the drawn probes, with their slopes centred. Returns each one's noise floor.
-    pub fn measure<N: Number>(&mut self, trainer: &mut Trainer<'_, N>, samples: &Samples<'_, N>, classes: [usize; LANES]) -> Lanes {
+    pub fn measure<N: Number>(
+        &mut self,
+        trainer: &mut Trainer<'_, N>,
+        samples: &Samples<'_, N>,
+        classes: [usize; LANES],
+    ) -> Lanes {
         let mut means = [0.0; LANES];
         let share = 1.0 / samples.labels().len() as f32;
-        for_each_chunk(trainer, samples, self.weights, self.chunk, |_, _, slopes| {
-            for slope in slopes {
-                means.iter_mut().zip(slope.iter()).for_each(|(mean, slope)| *mean += share * slope);
-            }
-        });
+        for_each_chunk(
+            trainer,
+            samples,
+            self.weights,
+            self.chunk,
+            |_, _, slopes| {
+                for slope in slopes {
+                    means
+                        .iter_mut()
+                        .zip(slope.iter())
+                        .for_each(|(mean, slope)| *mean += share * slope);
+                }
+            },
+        );
         self.accumulate(trainer, samples, classes, means)
     }
 
-    fn accumulate<N: Number>(&mut self, trainer: &mut Trainer<'_, N>, samples: &Samples<'_, N>, classes: [usize; LANES], centers: Lanes) -> Lanes {
+    fn accumulate<N: Number>(
+        &mut self,
+        trainer: &mut Trainer<'_, N>,
+        samples: &Samples<'_, N>,
+        classes: [usize; LANES],
+        centers: Lanes,
+    ) -> Lanes {
         let labels = samples.labels();
-        let shares = classes.map(|class| labels.iter().filter(|&&label| class == label.into()).count() as f32 / labels.len() as f32);
+        let shares = classes.map(|class| {
+            labels
+                .iter()
+                .filter(|&&label| class == label.into())
+                .count() as f32
+                / labels.len() as f32
+        });
         let mut floors = [0.0; LANES];
         self.gradients.fill(Row::default());
-        for_each_chunk(trainer, samples, self.weights, self.chunk, |inputs, labels, terms| {
-            for (term, &label) in terms.iter_mut().zip(labels) {
-                for lane in 0..LANES {
-                    let residual = f32::from(classes[lane] == label.into()) - shares[lane];
-                    term[lane] = residual * (term[lane] - centers[lane]);
-                    floors[lane] += term[lane] * term[lane];
+        for_each_chunk(
+            trainer,
+            samples,
+            self.weights,
+            self.chunk,
+            |inputs, labels, terms| {
+                for (term, &label) in terms.iter_mut().zip(labels) {
+                    for lane in 0..LANES {
+                        let residual = f32::from(classes[lane] == label.into()) - shares[lane];
+                        term[lane] = residual * (term[lane] - centers[lane]);
+                        floors[lane] += term[lane] * term[lane];
+                    }
                 }
-            }
-            let (mut by_column, mut tile) = (inputs.transposed(), [Row::default(); TILE]);
-            for gradients in self.gradients.chunks_mut(TILE) {
-                kernels().product(&by_column, terms, &mut tile);
-                for (gradient, part) in gradients.iter_mut().zip(&tile) {
-                    gradient.iter_mut().zip(part.iter()).for_each(|(sum, part)| *sum += part);
+                let (mut by_column, mut tile) = (inputs.transposed(), [Row::default(); TILE]);
+                for gradients in self.gradients.chunks_mut(TILE) {
+                    kernels().product(&by_column, terms, &mut tile);
+                    for (gradient, part) in gradients.iter_mut().zip(&tile) {
+                        gradient
+                            .iter_mut()
+                            .zip(part.iter())
+                            .for_each(|(sum, part)| *sum += part);
+                    }
+                    by_column = by_column.skip(TILE);
                 }
-                by_column = by_column.skip(TILE);
-            }
-        });
+            },
+        );
         floors
     }
 }
@@ -113,11 +157,18 @@ fn for_each_chunk<N: Number>(
             let inputs = rest.split_off_mut(..weights.len()).unwrap_or_default();
             trainer.standardise(samples.row(row).unwrap_or_default(), inputs);
         }
-        let (inputs, slopes) = (Matrix::new(chunk, labels.len(), weights.len()), first_mut(&mut slopes, labels.len()));
+        let (inputs, slopes) = (
+            Matrix::new(chunk, labels.len(), weights.len()),
+            first_mut(&mut slopes, labels.len()),
+        );
         kernels().product(&inputs, weights, slopes);
-        slopes.iter_mut().for_each(|row| row.0 = row.map(|sum| sum + BIAS));
+        slopes
+            .iter_mut()
+            .for_each(|row| row.0 = row.map(|sum| sum + BIAS));
         kernels().tanh(slopes);
-        slopes.iter_mut().for_each(|row| row.0 = row.map(|tanh| 1.0 - tanh * tanh));
+        slopes
+            .iter_mut()
+            .for_each(|row| row.0 = row.map(|tanh| 1.0 - tanh * tanh));
         each(inputs, labels, slopes);
     }
 }

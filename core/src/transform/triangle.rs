@@ -2,7 +2,9 @@
 
 /// Each row from its diagonal entry on.
 fn rows(mut triangle: &mut [f32], size: usize) -> impl Iterator<Item = &mut [f32]> {
-    (1..size.saturating_add(1)).rev().map_while(move |width| triangle.split_off_mut(..width))
+    (1..size.saturating_add(1))
+        .rev()
+        .map_while(move |width| triangle.split_off_mut(..width))
 }
 
 pub fn add_to_diagonal(triangle: &mut [f32], terms: impl ExactSizeIterator<Item = f32>) {
@@ -18,17 +20,27 @@ pub fn add_to_diagonal(triangle: &mut [f32], terms: impl ExactSizeIterator<Item 
 pub fn factor(mut triangle: &mut [f32], size: usize) {
     /// Rounding can take a nearly dependent direction's variance below zero. It is dropped.
     const SMALLEST_PIVOT: f32 = 1e-6;
-    let trace: f32 = rows(triangle, size).filter_map(|row| row.first().copied()).sum();
-    triangle.iter_mut().for_each(|entry| *entry *= size as f32 / trace);
+    let trace: f32 = rows(triangle, size)
+        .filter_map(|row| row.first().copied())
+        .sum();
+    triangle
+        .iter_mut()
+        .for_each(|entry| *entry *= size as f32 / trace);
 
     let mut width = size;
     while let Some([pivot, others @ ..]) = triangle.split_off_mut(..width) {
-        let inverse = if *pivot > SMALLEST_PIVOT { 1.0 / libm::sqrtf(*pivot) } else { 0.0 };
+        let inverse = if *pivot > SMALLEST_PIVOT {
+            1.0 / libm::sqrtf(*pivot)
+        } else {
+            0.0
+        };
         *pivot *= inverse;
         others.iter_mut().for_each(|entry| *entry *= inverse);
         width = others.len();
         for (skipped, (row, factor)) in rows(triangle, width).zip(&*others).enumerate() {
-            row.iter_mut().zip(others.iter().skip(skipped)).for_each(|(entry, other)| *entry -= factor * other);
+            row.iter_mut()
+                .zip(others.iter().skip(skipped))
+                .for_each(|(entry, other)| *entry -= factor * other);
         }
     }
 }

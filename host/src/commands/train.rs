@@ -12,6 +12,7 @@ use crate::input::Rows;
 use crate::memory::Memory;
 use crate::output::{self, note};
 use crate::training::{History, Interrupted, Job, Run, TrainArgs, hold_out};
+use crate::transform::Transform;
 use crate::units::Unit;
 
 pub fn run(args: &TrainArgs) -> Result<()> {
@@ -25,6 +26,7 @@ pub fn run(args: &TrainArgs) -> Result<()> {
 struct Outcome {
     history: History,
     evaluation: Option<Evaluation>,
+    transform: Transform,
 }
 
 fn train<N: Number>(job: &Job<'_, N>) -> Result<()> {
@@ -44,7 +46,7 @@ fn train<N: Number>(job: &Job<'_, N>) -> Result<()> {
             args.out.as_deref(),
         )?,
         Some(split) => {
-            let trial = fit(
+            let mut trial = fit(
                 job,
                 "hold-out",
                 &job.train.select(&split.kept),
@@ -52,7 +54,8 @@ fn train<N: Number>(job: &Job<'_, N>) -> Result<()> {
                 None,
             )?;
             if args.out.is_some() {
-                fit(job, "all rows", &job.train, None, args.out.as_deref())?;
+                trial.transform =
+                    fit(job, "all rows", &job.train, None, args.out.as_deref())?.transform;
             }
             trial
         }
@@ -99,10 +102,19 @@ fn fit<N: Number>(
     Ok(Outcome {
         history,
         evaluation,
+        transform: Transform::of(&trainer),
     })
 }
 
 fn note_what_is_left<N: Number>(job: &Job<'_, N>, outcome: &Outcome) {
+    if job.resumed.is_none()
+        && job.transform() == Transform::Auto
+        && outcome.transform != Transform::None
+    {
+        note(
+            "some columns matter far more than others, so they were amplified; `mfld inspect` shows which",
+        );
+    }
     if outcome.evaluation.is_none() {
         note(
             "no rows were left that the model has not seen, so accuracy was not measured; --test gives some",
@@ -141,22 +153,23 @@ fn report<N: Number>(
     let classes = &job.description.schema.classes;
     if args.json {
         return output::print_json(&json!({
-            "test_accuracy": evaluation.map(Evaluation::accuracy),
-            "test_balanced_accuracy": evaluation.map(Evaluation::balanced_accuracy),
-            "test_log_loss": evaluation.map(|evaluation| evaluation.log_loss),
-            "test_rows": evaluation.map(Evaluation::rows),
-            "held_out": is_held_out,
-            "classes": classes,
-            "confusion": evaluation.map(|evaluation| &evaluation.confusion),
-            "rows": rows,
-            "inputs": shape.inputs,
-            "particles": shape.particles,
-            "steps": settings.steps,
-            "seed": settings.seed,
-            "number": N::KIND.name(),
-            "backend": backend,
-            "seconds": seconds,
-        }));
+                   "test_accuracy": evaluation.map(Evaluation::accuracy),
+                   "test_balanced_accuracy": evaluation.map(Evaluation::balanced_accuracy),
+                   "test_log_loss": evaluation.map(|evaluation| evaluation.log_loss),
+                   "test_rows": evaluation.map(Evaluation::rows),
+                   "held_out": is_held_out,
+                   "classes": classes,
+                   "confusion": evaluation.map(|evaluation| &evaluation.confusion),
+                   "rows": rows,
+                   "inputs": shape.inputs,
+                   "particles": shape.particles,
+                   "steps": settings.steps,
+                   "seed": settings.seed,
+                   "number": N::KIND.name(),
+        "transform": outcome.transform.name(),
+                   "backend": backend,
+                   "seconds": seconds,
+               }));
     }
     if let Some(evaluation) = evaluation {
         output::print(&evaluation.report(

@@ -12,6 +12,7 @@ use super::{BackendArg, Dynamics};
 use crate::input::InputOptions;
 use crate::model::Model;
 use crate::output::check_target;
+use crate::transform::Transform;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct TrainArgs {
@@ -38,6 +39,9 @@ pub struct TrainArgs {
     /// The type to train in; i16 needs no FPU [default: f32]
     #[arg(long)]
     pub number: Option<NumberArg>,
+    /// Amplify the columns that matter [default: auto for a table on the PC, and otherwise none]
+    #[arg(long)]
+    pub transform: Option<Transform>,
     /// Draw the learning curve
     #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,

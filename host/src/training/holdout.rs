@@ -13,13 +13,12 @@ pub struct Split {
 /// Holds out a fifth of the rows, or nothing if there are too few.
 pub fn hold_out(labels: &[u8], seed: u64) -> Option<Split> {
     folds(labels, 5, seed)
-        .into_iter()
         .next()
         .filter(|split| !split.held.is_empty())
 }
 
 /// `count` splits that hold out different rows. A class's only row is never held out.
-pub fn folds(labels: &[u8], count: usize, seed: u64) -> Vec<Split> {
+pub fn folds(labels: &[u8], count: usize, seed: u64) -> impl Iterator<Item = Split> {
     let mut generator = Xoshiro128PlusPlus::seed_from_u64(seed);
     let mut order: Vec<(u8, u64, usize)> = labels
         .iter()
@@ -36,9 +35,9 @@ pub fn folds(labels: &[u8], count: usize, seed: u64) -> Vec<Split> {
     for (place, &(_, _, row)) in dealt.enumerate() {
         fold_of[row] = Some(place % count);
     }
-    let split = |fold: usize| {
+    let split = move |fold: usize| {
         let (held, kept) = (0..labels.len()).partition(|&row| fold_of[row] == Some(fold));
         Split { kept, held }
     };
-    (0..count).map(split).collect()
+    (0..count).map(split)
 }

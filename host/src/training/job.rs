@@ -8,6 +8,7 @@ use crate::convert::convert;
 use crate::input::{self, Rows};
 use crate::memory::Memory;
 use crate::model::{Description, Model};
+use crate::transform::Transform;
 
 pub struct Job<'a, N> {
     pub args: &'a TrainArgs,
@@ -60,6 +61,7 @@ impl<'a, N: Number> Job<'a, N> {
         };
         shape.particles = self.args.particles.unwrap_or(shape.particles);
         shape.neuron = self.args.neuron.map_or(shape.neuron, Neuron::from);
+        shape.mixing |= self.transform().mixes();
         match self.args.batch {
             Some(Batch::Rows(batch)) => shape.with_batch(batch),
             _ if self.settings(rows).full_batch => shape.with_batch(rows),
@@ -87,7 +89,10 @@ impl<'a, N: Number> Job<'a, N> {
         let mut trainer =
             Trainer::with_backend(shape, settings, memory.arena(), self.args.backend.get())?;
         match &self.resumed {
-            None => trainer.fit_scaler(&rows.samples()?)?,
+            None => {
+                trainer.fit_scaler(&rows.samples()?)?;
+                self.transform().apply(&mut trainer, rows)?;
+            }
             Some(model) if model.number == N::KIND => model.load_into(&mut trainer)?,
             Some(model) => convert(model, &self.description.units, &mut trainer)?,
         }
@@ -95,6 +100,15 @@ impl<'a, N: Number> Job<'a, N> {
             trainer.restart(settings)?;
         }
         Ok(trainer)
+    }
+
+    /// The transform to estimate, if the model is new.
+    pub fn transform(&self) -> Transform {
+        self.args.transform.unwrap_or(if self.args.data.is_dir() {
+            Transform::None
+        } else {
+            Transform::Auto
+        })
     }
 
     /// Whether this job takes up a schedule where it was stopped.
@@ -111,11 +125,19 @@ impl<'a, N: Number> Job<'a, N> {
             self.shape(self.train.count()),
             self.settings(self.train.count()),
         );
-        if let Some(Model { header, .. }) = &self.resumed {
+        if let Some(model @ Model { header, .. }) = &self.resumed {
             ensure!(
                 (shape.particles, shape.neuron) == (header.shape.particles, header.shape.neuron),
                 "a resumed model keeps its {} particles and its neuron; leave out --particles and --neuron",
                 header.shape.particles
+            );
+            let kept = Transform::of_model(model)?;
+            ensure!(
+                self.args
+                    .transform
+                    .is_none_or(|asked| [kept, Transform::Auto].contains(&asked)),
+                "a resumed model keeps its transform, {}; leave out --transform",
+                kept.name()
             );
             let is_same_batch = settings.full_batch || shape.batch == header.shape.batch;
             ensure!(
@@ -131,6 +153,7 @@ impl<'a, N: Number> Job<'a, N> {
                 self.args.data.display()
             );
         }
+        self.transform().check(shape.inputs)?;
         Memory::check::<N>(&shape)?;
         settings
             .check::<N>()

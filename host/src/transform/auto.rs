@@ -27,24 +27,47 @@ pub fn diagonal_helps<N: Number>(trainer: &Trainer<'_, N>, rows: &Rows<N>) -> Re
     let mut gains = Vec::new();
     for split in folds(&rows.labels, FOLDS, seed) {
         let (kept, held) = (rows.select(&split.kept), rows.select(&split.held));
-        let (plain, transformed) = (errors(trainer, &kept, &held, false)?, errors(trainer, &kept, &held, true)?);
-        gains.extend(plain.iter().zip(transformed).map(|(plain, transformed)| plain - transformed));
+        let (plain, transformed) = (
+            errors(trainer, &kept, &held, false)?,
+            errors(trainer, &kept, &held, true)?,
+        );
+        gains.extend(
+            plain
+                .iter()
+                .zip(transformed)
+                .map(|(plain, transformed)| plain - transformed),
+        );
         if gains.len() >= ENOUGH_ROWS {
             break;
         }
     }
     let total: f64 = gains.iter().sum();
-    let spread: f64 = gains.iter().map(|gain| (gain - total / gains.len() as f64).powi(2)).sum();
+    let spread: f64 = gains
+        .iter()
+        .map(|gain| (gain - total / gains.len() as f64).powi(2))
+        .sum();
     Ok(total > MARGIN * spread.sqrt())
 }
 
 /// Each held row's squared error, for a small network like `like` that learned the kept rows. Unlike
 /// the log loss it is bounded, so a few confident mistakes cannot decide.
-fn errors<N: Number>(like: &Trainer<'_, N>, kept: &Rows<N>, held: &Rows<N>, is_transformed: bool) -> Result<Vec<f64>> {
+fn errors<N: Number>(
+    like: &Trainer<'_, N>,
+    kept: &Rows<N>,
+    held: &Rows<N>,
+    is_transformed: bool,
+) -> Result<Vec<f64>> {
     let real = like.shape();
-    let shape = Shape::new(real.inputs, real.particles.min(Shape::DEFAULT_PARTICLES), real.classes).with_neuron(real.neuron);
+    let shape = Shape::new(
+        real.inputs,
+        real.particles.min(Shape::DEFAULT_PARTICLES),
+        real.classes,
+    )
+    .with_neuron(real.neuron);
     let steps = like.settings().steps.min(TRIAL_STEPS);
-    let settings = Settings::for_rows(kept.count()).with_steps(steps).with_seed(like.settings().seed);
+    let settings = Settings::for_rows(kept.count())
+        .with_steps(steps)
+        .with_seed(like.settings().seed);
     let mut memory = Memory::new::<N>(&shape)?;
     let mut trainer = Trainer::with_backend(shape, settings, memory.arena(), like.backend())?;
     let samples = kept.samples()?;

@@ -6,9 +6,10 @@ mod printed;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use mfld::transform::{Estimator, Form};
-use mfld::{Number, Trainer};
+use mfld::{Number, NumberKind, Trainer};
 
 use crate::input::Rows;
+use crate::model::Model;
 
 /// More rows than this add little to an estimate, so a larger table is thinned for it.
 const MAX_ROWS: usize = 50_000;
@@ -32,11 +33,21 @@ impl Transform {
     /// The form of the transform that a trainer holds.
     pub fn of<N: Number>(trainer: &Trainer<'_, N>) -> Self {
         let limits: Vec<f32> = trainer.scalings().map(|scaling| scaling.limit).collect();
-        match (trainer.shape().mixing, limits.iter().all(|&limit| limit == limits[0])) {
+        match (
+            trainer.shape().mixing,
+            limits.iter().all(|&limit| limit == limits[0]),
+        ) {
             (true, _) => Self::Full,
             (false, false) => Self::Diagonal,
             (false, true) => Self::None,
         }
+    }
+
+    pub fn of_model(model: &Model) -> Result<Self> {
+        Ok(match model.number {
+            NumberKind::F32 => Self::of(&model.trainer::<f32>(&mut model.memory::<f32>()?)?),
+            NumberKind::I16 => Self::of(&model.trainer::<i16>(&mut model.memory::<i16>()?)?),
+        })
     }
 
     pub fn name(self) -> String {
@@ -62,10 +73,15 @@ impl Transform {
         if self != Self::None && rows.count() > MAX_ROWS {
             let parts = rows.count().div_ceil(MAX_ROWS).max(2);
             let part = crate::training::folds(&rows.labels, parts, trainer.settings().seed).next();
-            return self.apply(trainer, &rows.select(&part.map(|part| part.held).unwrap_or_default()));
+            return self.apply(
+                trainer,
+                &rows.select(&part.map(|part| part.held).unwrap_or_default()),
+            );
         }
         match self {
-            Self::Auto if auto::diagonal_helps(trainer, rows)? => estimate(Form::Diagonal, trainer, rows),
+            Self::Auto if auto::diagonal_helps(trainer, rows)? => {
+                estimate(Form::Diagonal, trainer, rows)
+            }
             Self::Auto | Self::None => Ok(()),
             Self::Diagonal => estimate(Form::Diagonal, trainer, rows),
             Self::Full => estimate(Form::Full, trainer, rows),

@@ -19,11 +19,17 @@ const BIAS: f64 = 1.0;
 const RIDGE: f64 = 1e-3;
 
 pub fn apply<N: Number>(trainer: &mut Trainer<'_, N>, rows: &Rows<N>) -> Result<()> {
-    ensure!(trainer.shape().classes == 2, "--transform paper takes two classes; use full");
+    ensure!(
+        trainer.shape().classes == 2,
+        "--transform paper takes two classes; use full"
+    );
     let mut inputs = DMatrix::zeros(rows.inputs, rows.count());
     for (row, mut column) in inputs.column_iter_mut().enumerate() {
         let scaled = trainer.scale(rows.row(row))?;
-        column.iter_mut().zip(scaled).for_each(|(to, z)| *to = f64::from(z.to_f32(N::FORMATS.input)));
+        column
+            .iter_mut()
+            .zip(scaled)
+            .for_each(|(to, z)| *to = f64::from(z.to_f32(N::FORMATS.input)));
     }
     // The largest ball that the paper allows: on its edge, w·z has a variance of 1.
     let radius = (inputs.len() as f64 / inputs.norm_squared().max(f64::MIN_POSITIVE)).sqrt();
@@ -41,14 +47,24 @@ pub fn apply<N: Number>(trainer: &mut Trainer<'_, N>, rows: &Rows<N>) -> Result<
     covariance *= rows.inputs as f64 / covariance.trace();
     covariance += DMatrix::identity(rows.inputs, rows.inputs) * RIDGE;
 
-    let lower = covariance.cholesky().context("the columns are constant, so there is nothing to transform")?.l();
-    let triangle = (0..rows.inputs).flat_map(|row| (row..rows.inputs).map(move |column| (column, row)));
-    Ok(trainer.set_mixing(&triangle.map(|at| N::from_f32(lower[at] as f32, 0)).collect::<Vec<N>>())?)
+    let lower = covariance
+        .cholesky()
+        .context("the columns are constant, so there is nothing to transform")?
+        .l();
+    let triangle =
+        (0..rows.inputs).flat_map(|row| (row..rows.inputs).map(move |column| (column, row)));
+    Ok(trainer.set_mixing(
+        &triangle
+            .map(|at| N::from_f32(lower[at] as f32, 0))
+            .collect::<Vec<N>>(),
+    )?)
 }
 
 /// A uniform point of the ball: a point on the sphere of two more dimensions, without those two.
 fn in_unit_ball(size: usize, generator: &mut Xoshiro128PlusPlus) -> DVector<f64> {
     let mut uniform = || (f64::from(generator.next_u32()) + 0.5) / 2_f64.powi(32);
-    let normals = DVector::from_fn(size + 2, |_, _| (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos());
+    let normals = DVector::from_fn(size + 2, |_, _| {
+        (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos()
+    });
     normals.normalize().rows(0, size).into()
 }

@@ -4,3 +4,4 @@ mod models;
 mod refusals;
 mod support;
 mod training;
+mod transform;
