@@ -33,10 +33,17 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let problem = Problem::new(args.inputs, args.rows, (args.inputs as f32).sqrt().recip())?;
     if let Some(folder) = &args.record {
-        fs::write(folder.join("inputs"), bytemuck::cast_slice(&problem.readings))?;
+        fs::write(
+            folder.join("inputs"),
+            bytemuck::cast_slice(&problem.readings),
+        )?;
         fs::write(folder.join("labels"), &problem.labels)?;
     }
-    if args.signs { serve(&args, &problem.signs()?) } else { serve(&args, &problem.dense()?) }
+    if args.signs {
+        serve(&args, &problem.signs()?)
+    } else {
+        serve(&args, &problem.dense()?)
+    }
 }
 
 fn serve(args: &Args, data: &impl Dataset<f32>) -> Result<()> {
@@ -71,10 +78,17 @@ fn serve(args: &Args, data: &impl Dataset<f32>) -> Result<()> {
 }
 
 /// One step from the same start, with the noise and without.
-fn record(folder: &Path, shape: Shape, data: &impl Dataset<f32>, memory: &mut Memory) -> Result<()> {
+fn record(
+    folder: &Path,
+    shape: Shape,
+    data: &impl Dataset<f32>,
+    memory: &mut Memory,
+) -> Result<()> {
     let write = |name: &str, trainer: &Trainer<'_, f32>| {
         let width = shape.coordinates();
-        let values: Vec<f32> = (0..shape.particles * width).filter_map(|at| trainer.coordinate(at / width, at % width)).collect();
+        let values: Vec<f32> = (0..shape.particles * width)
+            .filter_map(|at| trainer.coordinate(at / width, at % width))
+            .collect();
         fs::write(folder.join(name), bytemuck::cast_slice(&values))
     };
     for (name, noise) in [("after", true), ("after-without-noise", false)] {

@@ -111,13 +111,16 @@ impl<'a, N: Number> Job<'a, N> {
         })
     }
 
-    /// Whether this job takes up a schedule where it was stopped.
+    /// Whether this job takes up a schedule where it was stopped. One that has not begun, as in a
+    /// converted model, may still be replaced.
     pub fn continues(&self) -> bool {
-        let is_unfinished =
-            |model: &Model| (1..model.header.settings.steps).contains(&model.header.step);
         self.resumed
             .as_ref()
-            .is_some_and(|model| model.number == N::KIND && is_unfinished(model))
+            .is_some_and(|Model { number, header, .. }| {
+                let is_kept =
+                    header.step > 0 || header.settings == self.settings(self.train.count());
+                *number == N::KIND && header.step < header.settings.steps && is_kept
+            })
     }
 
     fn check(&self) -> Result<()> {

@@ -77,3 +77,19 @@ fn a_damaged_or_foreign_model_is_refused_by_every_command() {
         "keeps its 64 particles",
     );
 }
+
+#[test]
+fn a_stopped_schedule_keeps_its_settings() {
+    let folder = Folder::new();
+    folder.write("stopped", include_bytes!("../data/version-1-f32.mfld"));
+    folder.write(
+        "rows.csv",
+        "x,température,z,state\n1,2,3,idle\n4,1,6,run\n2,7,1,walk\n",
+    );
+    folder.refuses(
+        "train rows.csv --resume stopped --steps 5",
+        "step 120 of 200",
+    );
+    folder.run("train rows.csv --resume stopped --steps 200 --out finished");
+    assert_eq!(folder.json("inspect finished")["steps_taken"], 200);
+}

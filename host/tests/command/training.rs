@@ -79,7 +79,7 @@ fn ctrl_c_leaves_a_model_that_resumes_to_the_same_bytes() {
     use std::process::{Command, Stdio};
 
     let folder = Folder::new();
-    let line = "train train.csv --test test.csv --steps 60000";
+    let line = "train train.csv --test test.csv --steps 60000 --transform none";
     let mut child = folder
         .command(&format!("{line} --out stopped"))
         .stderr(Stdio::null())
@@ -106,10 +106,6 @@ fn ctrl_c_leaves_a_model_that_resumes_to_the_same_bytes() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(folder.number("inspect stopped", "steps_taken") < 60000.0);
 
-    folder.refuses(
-        "train train.csv --resume stopped --steps 5",
-        "goes on with its own settings",
-    );
     folder.run("train train.csv --resume stopped --out resumed");
     folder.run(&format!("{line} --out unbroken"));
     assert!(folder.read("resumed") == folder.read("unbroken"));
