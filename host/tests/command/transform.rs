@@ -47,7 +47,7 @@ fn the_full_form_finds_a_rotated_parity_where_the_printed_one_does_not() {
     };
     let (printed, full) = (accuracy("paper"), accuracy("full"));
     assert!(
-        full >= 0.9 && full > printed + 0.05,
+        full >= 0.85 && full > printed + 0.2,
         "{full} against {printed}"
     );
     assert_eq!(folder.number("eval m q.csv", "accuracy"), full);
