@@ -2,7 +2,7 @@
 //!
 //! [`crate::number::integer`] has the formats, and the bounds that keep each sum within 32 bits.
 
-use super::tables::{ANGLES, RADII, RADIUS, SINE, SINE_BITS, TANH, TANH_STEP_BITS};
+use super::tables::{ANGLES, POLAR, RADII, SINE_BITS, TANH, TANH_STEP_BITS};
 use super::{Scalar, for_each_score};
 use crate::backend::{Kernels, Row};
 use crate::matrix::Matrix;
@@ -52,26 +52,35 @@ pub fn product(inputs: &Matrix<'_, i16>, rows: &[Row<i16>], out: &mut [Row<i16>]
 
 /// Interpolates in a table that spans every `i16`, so it needs neither a sign nor a clamp.
 pub fn tanh(rows: &mut [Row<i16>]) {
-    for value in rows.iter_mut().flat_map(|row| &mut row.0) {
-        let raised = usize::from(*value as u16 ^ 1 << 15);
-        let (index, fraction) = (raised >> TANH_STEP_BITS, raised % (1 << TANH_STEP_BITS));
-        let (below, above) = (i32::from(TANH[index]), i32::from(TANH[index + 1]));
-        *value = (below + round_shift((above - below) * fraction as i32, TANH_STEP_BITS)) as i16;
+    for row in rows {
+        for value in row.iter_mut() {
+            let index = tanh_index(*value);
+            let fraction = i32::from(*value) & ((1 << TANH_STEP_BITS) - 1);
+            let (below, above) = (i32::from(TANH[index]), i32::from(TANH[index + 1]));
+            *value = (below + round_shift((above - below) * fraction, TANH_STEP_BITS)) as i16;
+        }
     }
+}
+
+/// The last entry of [`TANH`] that is not past `value`.
+#[inline(always)]
+pub fn tanh_index(value: i16) -> usize {
+    (TANH.len() / 2).wrapping_add_signed(isize::from(value) >> TANH_STEP_BITS)
 }
 
 pub fn score(heads: &[Row<i16>], activations: &[Row<i16>], share: i16, scores: &mut [i16]) {
     for_each_score(heads, activations, scores, |activation, head, score| {
-        let dot: i32 = activation
-            .iter()
-            .zip(head.iter())
-            .map(|(&a, &h)| i32::from(a) * i32::from(h))
-            .sum();
         *score += round_shift(
-            (dot >> UNIT_BITS) * i32::from(share),
+            (dot(activation, head) >> UNIT_BITS) * i32::from(share),
             2 * UNIT_BITS - SCORE_BITS,
         ) as i16;
     });
+}
+
+#[inline(always)]
+pub fn dot(left: &Row<i16>, right: &Row<i16>) -> i32 {
+    let pairs = left.iter().zip(right.iter());
+    pairs.map(|(&l, &r)| i32::from(l) * i32::from(r)).sum()
 }
 
 pub fn slope(residuals: &Matrix<'_, i16>, rows: &[Row<i16>], tanhs: &mut [Row<i16>]) {
@@ -106,19 +115,16 @@ pub fn update(gradient: &[Row<i16>], weights: &mut [Row<i16>], noise: &mut Strea
 /// The top 9 bits choose the radius. In the outermost ring the next 9 choose again, which carries
 /// the tail to 5.1. The low 9 bits choose the angle.
 #[inline(always)]
-fn box_muller(word: u32, factor: i16) -> [i32; 2] {
+pub fn box_muller(word: u32, factor: i16) -> [i32; 2] {
     let ring = (word >> 23) as usize;
     let radius = if ring == 0 {
-        RADIUS[RADII + (word >> 14) as usize % RADII]
+        POLAR.radius[RADII + (word >> 14) as usize % RADII]
     } else {
-        RADIUS[ring]
+        POLAR.radius[ring]
     };
     let amplitude = round_shift(i32::from(factor) * i32::from(radius), SINE_BITS);
     let angle = word as usize % ANGLES;
-    [
-        amplitude * i32::from(SINE[angle + ANGLES / 4]),
-        amplitude * i32::from(SINE[angle]),
-    ]
+    [0, 1].map(|axis| amplitude * i32::from(POLAR.circle[2 * angle + axis]))
 }
 
 #[inline(always)]

@@ -30,23 +30,32 @@ pub static TANH: [i16; 513] = table!(513, UNIT_BITS, |index| {
     1.0 - 2.0 / (exp(2.0 * x) + 1.0)
 });
 
-/// √(−2·ln u) in Q12, at the middle of each of 512 equal parts of (0, 1), and then of each of 512
-/// equal parts of the first of those.
-pub static RADIUS: [i16; 2 * RADII] = table!(2 * RADII, NORMAL_BITS, |index| {
-    let parts = RADII as f64;
-    let uniform = if index < parts {
-        (index + 0.5) / parts
-    } else {
-        (index - parts + 0.5) / parts / parts
-    };
-    exp(ln(-2.0 * ln(uniform)) / 2.0)
-});
+/// The tables of Box-Muller, side by side so that one register reaches both.
+#[repr(C, align(4))]
+pub struct Polar {
+    /// √(−2·ln u) in Q12, at the middle of each of 512 equal parts of (0, 1), and then of each of
+    /// 512 equal parts of the first of those.
+    pub radius: [i16; 2 * RADII],
+    /// The cosine and then the sine of each angle, in Q14, so that one load gets both.
+    pub circle: [i16; 2 * ANGLES],
+}
 
-/// A turn and a quarter of the sine in Q14, so that the cosine is a quarter further on.
-pub static SINE: [i16; ANGLES + ANGLES / 4] =
-    table!(ANGLES + ANGLES / 4, SINE_BITS, |index| sin((index + 0.5)
-        / ANGLES as f64
-        * TAU));
+pub static POLAR: Polar = Polar {
+    radius: table!(2 * RADII, NORMAL_BITS, |index| {
+        let parts = RADII as f64;
+        let uniform = if index < parts {
+            (index + 0.5) / parts
+        } else {
+            (index - parts + 0.5) / parts / parts
+        };
+        exp(ln(-2.0 * ln(uniform)) / 2.0)
+    }),
+    circle: table!(2 * ANGLES, SINE_BITS, |index| {
+        let is_sine = index % 2.0;
+        let turns = ((index - is_sine) / 2.0 + 0.5) / ANGLES as f64;
+        sin((turns + (1.0 - is_sine) / 4.0) * TAU)
+    }),
+};
 
 const fn exp(x: f64) -> f64 {
     if x.abs() > 0.5 {
