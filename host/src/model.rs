@@ -9,6 +9,7 @@ use mfld::model::{Header, Reader, Tag, Writer};
 use mfld::{Error, Number, NumberKind, Shape, Trainer};
 
 use crate::memory::Memory;
+use crate::recordings::Windowing;
 use crate::table::{Column, Schema};
 use crate::units::Unit;
 
@@ -21,15 +22,44 @@ pub struct Description {
     pub schema: Schema,
     /// One for each column.
     pub units: Vec<Unit>,
+    /// For a model of recordings, whose columns are features of their channels.
+    pub windowing: Option<Windowing>,
 }
 
 impl Description {
     pub fn of_table(schema: Schema, units: Vec<Unit>) -> Self {
-        Self { schema, units }
+        Self {
+            schema,
+            units,
+            windowing: None,
+        }
+    }
+
+    pub fn of_recordings(classes: Vec<String>, windowing: Windowing) -> Self {
+        let (columns, units) = windowing.columns();
+        let schema = Schema {
+            label: String::new(),
+            columns,
+            classes,
+        };
+        Self {
+            schema,
+            units,
+            windowing: Some(windowing),
+        }
     }
 
     /// A whole model file.
     pub fn encode<N: Number>(&self, trainer: &Trainer<'_, N>) -> Result<Vec<u8>> {
+        self.encode_with(trainer, |_| Ok(()))
+    }
+
+    /// A whole model file, to which `more` adds sections.
+    pub fn encode_with<N: Number>(
+        &self,
+        trainer: &Trainer<'_, N>,
+        more: impl FnOnce(&mut Writer<'_>) -> Result<(), Error>,
+    ) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut sink = |piece: &[u8]| {
             bytes.extend_from_slice(piece);
@@ -41,18 +71,22 @@ impl Description {
         };
         let mut writer = Writer::new::<N>(&mut sink)?;
         trainer.write(&mut writer)?;
-        self.write(&mut writer)?;
+        self.write::<N>(&mut writer)?;
+        more(&mut writer)?;
         writer.finish()?;
         Ok(bytes)
     }
 
-    fn write(&self, writer: &mut Writer<'_>) -> Result<(), Error> {
+    fn write<N: Number>(&self, writer: &mut Writer<'_>) -> Result<(), Error> {
         let Schema {
             label,
             columns,
             classes,
         } = &self.schema;
         writer.names(Tag::CLASS_NAMES, classes)?;
+        if let Some(windowing) = &self.windowing {
+            return windowing.write::<N>(writer);
+        }
         writer.names(Tag::COLUMN_NAMES, columns.iter().map(|column| &column.name))?;
         writer.names(Tag::LABEL_NAME, [label])?;
         write_floats(
@@ -76,7 +110,11 @@ impl Description {
     /// A model that a device saved may have none of these sections. Its classes are then known by
     /// their numbers, and its columns by their places.
     fn read(reader: &mut Reader<'_>, shape: &Shape) -> Result<Self, Error> {
-        let classes = read_names(reader, Tag::CLASS_NAMES, shape.classes)?;
+        let classes = read_names(reader, Tag::CLASS_NAMES, shape.classes)?
+            .unwrap_or_else(|| (0..shape.classes).map(|class| class.to_string()).collect());
+        if let Some(windowing) = Windowing::read(reader, shape.classes)? {
+            return Ok(Self::of_recordings(classes, windowing));
+        }
         let names = read_names(reader, Tag::COLUMN_NAMES, shape.inputs)?
             .unwrap_or_else(|| vec![String::new(); shape.inputs]);
         let label = reader
@@ -106,10 +144,9 @@ impl Description {
                 .zip(means)
                 .map(|(name, mean)| Column { name, mean })
                 .collect(),
-            classes: classes
-                .unwrap_or_else(|| (0..shape.classes).map(|class| class.to_string()).collect()),
+            classes,
         };
-        Ok(Self { schema, units })
+        Ok(Self::of_table(schema, units))
     }
 }
 

@@ -174,7 +174,12 @@ impl<'a, N: Number> Window<'a, N> {
             }
         }
         (self.seen, self.quarter_start) = (0, 0);
-        Ok(Some(self.features.as_flattened()))
+        Ok(Some(self.features()))
+    }
+
+    /// The last window's features, until the next row comes.
+    pub(super) fn features(&self) -> &[N] {
+        self.features.as_flattened()
     }
 
     fn quarters_ended(&self) -> usize {

@@ -23,6 +23,7 @@ fn description() -> Description {
         mean,
     });
     Description {
+        windowing: None,
         schema: Schema {
             label: "state".into(),
             columns: columns.into(),

@@ -1,0 +1,320 @@
+//! Two slots of flash, of which one always holds a whole model.
+//!
+//! A model goes into the slot that does not hold the newest one, and its seal is written last. A
+//! slot counts only if its seal and its model both have the right checksum. So whenever power
+//! fails, the newest whole model is the old one or the new one, and there is nothing to repair.
+
+use core::ops::Range;
+
+use embedded_storage::nor_flash::NorFlash;
+
+use super::flash::{Appender, BUFFER_BYTES, Span, erase_page};
+use super::{CRC, FieldError, Learner};
+use crate::arena::first_mut;
+use crate::model::{Reader, Source};
+use crate::{Error, Number};
+
+const MAGIC: u32 = u32::from_le_bytes(*b"MFCK");
+const SEAL_BYTES: usize = 20;
+/// The CRC-32 of any bytes that end in their own CRC-32, as a model of any version does.
+const RESIDUE: u32 = 0x2144_df1c;
+
+/// What stands at the start of a slot that holds a model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Seal {
+    slot_bytes: u32,
+    sequence: u32,
+    len: u32,
+}
+
+impl Seal {
+    fn to_bytes(self) -> [u8; SEAL_BYTES] {
+        let mut words = [MAGIC, self.slot_bytes, self.sequence, self.len, 0].map(u32::to_le_bytes);
+        words[4] = CRC.checksum(words[..4].as_flattened()).to_le_bytes();
+        bytemuck::cast(words)
+    }
+
+    fn from_bytes(bytes: [u8; SEAL_BYTES]) -> Option<Self> {
+        let words: [[u8; 4]; 5] = bytemuck::cast(bytes);
+        let [_, slot_bytes, sequence, len, _] = words.map(u32::from_le_bytes);
+        Some(Self {
+            slot_bytes,
+            sequence,
+            len,
+        })
+        .filter(|seal| seal.to_bytes() == bytes)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    start: u32,
+    seal: Option<Seal>,
+}
+
+/// A [`Learner`]'s newest checkpoint and the one before it, on any NOR flash.
+///
+/// Models are streamed through a buffer of 64 bytes, which is also the largest read or write unit
+/// that the flash may have. No word is written twice, and nothing depends on the erased value.
+///
+/// ```
+/// use mfld::Arena;
+/// use mfld::field::{Checkpoints, Learner, Plan, RamFlash};
+///
+/// const PLAN: Plan = Plan::for_rows(2).with_particles(16);
+/// let mut memory = Arena::<{ PLAN.words::<f32>() }>::new();
+/// let mut learner = Learner::<f32>::new(PLAN, &mut memory)?;
+/// let mut bytes = [0; 4096]; // In firmware, the chip's flash driver.
+/// let mut checkpoints = Checkpoints::new(RamFlash::new(&mut bytes), 0..4096)?;
+/// checkpoints.load(&mut learner)?; // At every start. A blank flash changes nothing.
+///
+/// learner.teach("idle", &[0.1, 0.2])?;
+/// checkpoints.save(&learner)?;
+/// learner.teach("mistake", &[9.0, 9.0])?;
+/// checkpoints.save(&learner)?;
+/// checkpoints.revert(&mut learner)?;
+/// assert_eq!(learner.classes(), 1);
+/// # Ok::<(), mfld::field::FieldError>(())
+/// ```
+pub struct Checkpoints<F> {
+    flash: F,
+    slot_bytes: u32,
+    newest: Slot,
+    spare: Slot,
+    /// Whether the newest checkpoint has been loaded or saved since the start.
+    is_known: bool,
+    /// A model on its way into the spare slot, and its length so far.
+    staged: Option<(Appender, u32)>,
+}
+
+impl<F: NorFlash> Checkpoints<F> {
+    const MODEL_OFFSET: u32 = SEAL_BYTES.next_multiple_of(F::WRITE_SIZE) as u32;
+
+    /// Finds the checkpoints in `region` of `flash`, which is an even number of whole pages. It
+    /// writes nothing.
+    pub fn new(flash: F, region: Range<u32>) -> Result<Self, FieldError> {
+        const {
+            assert!(
+                F::READ_SIZE <= BUFFER_BYTES && F::WRITE_SIZE <= BUFFER_BYTES,
+                "the flash's read and write units must be at most 64 bytes"
+            );
+        }
+        let (page, len) = (
+            F::ERASE_SIZE as u32,
+            region.end.saturating_sub(region.start),
+        );
+        let is_whole = region.start.is_multiple_of(page) && len.is_multiple_of(2 * page);
+        if !is_whole || len / 2 <= Self::MODEL_OFFSET || region.end as usize > flash.capacity() {
+            return Err(FieldError::Region);
+        }
+        let slot = |start| Slot { start, seal: None };
+        let mut this = Self {
+            flash,
+            slot_bytes: len / 2,
+            newest: slot(region.start + len / 2),
+            spare: slot(region.start),
+            is_known: false,
+            staged: None,
+        };
+        this.newest.seal = this.examine(this.newest.start)?;
+        this.spare.seal = this.examine(this.spare.start)?;
+        if let Some(spare) = this.spare.seal
+            && (this.newest.seal)
+                .is_none_or(|newest| spare.sequence.wrapping_sub(newest.sequence) as i32 > 0)
+        {
+            this.swap();
+        }
+        Ok(this)
+    }
+
+    /// Loads the newest checkpoint, and says whether there was one.
+    ///
+    /// One of another shape or format is refused with an error that names the difference, and
+    /// stays in the flash until [`erase`](Self::erase).
+    pub fn load<N: Number>(&mut self, learner: &mut Learner<'_, N>) -> Result<bool, FieldError> {
+        self.check_room(learner)?;
+        if self.newest.seal.is_none() {
+            return Ok(false);
+        }
+        self.is_known = false;
+        learner.load(&mut Reader::open(&mut self.model_in(self.newest)?)?)?;
+        self.is_known = true;
+        Ok(true)
+    }
+
+    /// Writes a checkpoint over the previous one, and reads it back.
+    pub fn save<N: Number>(&mut self, learner: &Learner<'_, N>) -> Result<(), FieldError> {
+        self.check_room(learner)?;
+        self.begin()?;
+        learner.save(&mut |bytes| self.append(bytes).map_err(|_| Error::Storage))?;
+        let len = self.finish()?;
+        self.seal(len)
+    }
+
+    /// Loads the previous checkpoint, and drops the newest.
+    pub fn revert<N: Number>(&mut self, learner: &mut Learner<'_, N>) -> Result<(), FieldError> {
+        learner.check_model(&mut Reader::open(&mut self.model_in(self.spare)?)?)?;
+        erase_page(&mut self.flash, self.newest.start)?;
+        self.newest.seal = None;
+        self.swap();
+        self.load(learner).map(drop)
+    }
+
+    /// Erases both slots, whatever they hold.
+    pub fn erase(&mut self) -> Result<(), FieldError> {
+        self.staged = None;
+        // The older goes first, so that a power cut cannot bring it back.
+        for slot in [&mut self.spare, &mut self.newest] {
+            let mut page = slot.start;
+            while page < slot.start + self.slot_bytes {
+                page = erase_page(&mut self.flash, page)?;
+                slot.seal = None;
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts to stage a model that arrives in pieces, in place of the previous checkpoint.
+    /// Nothing else changes until [`commit`](Self::commit).
+    pub fn begin(&mut self) -> Result<(), FieldError> {
+        if self.newest.seal.is_some() && !self.is_known {
+            return Err(FieldError::Unloaded);
+        }
+        (self.spare.seal, self.staged) = (None, None);
+        let erased_to = erase_page(&mut self.flash, self.spare.start)?;
+        self.staged = Some((
+            Appender::new(self.spare.start + Self::MODEL_OFFSET, erased_to),
+            0,
+        ));
+        Ok(())
+    }
+
+    /// Stages the next piece. After an error, staging must begin again.
+    pub fn append(&mut self, bytes: &[u8]) -> Result<(), FieldError> {
+        let capacity = self.capacity();
+        let (appender, len) = self.staged.as_mut().ok_or(FieldError::OutOfTurn)?;
+        let outcome = if bytes.len() <= (capacity - *len) as usize {
+            *len += bytes.len() as u32;
+            appender
+                .append(&mut self.flash, bytes)
+                .map_err(FieldError::from)
+        } else {
+            Err(FieldError::TooLarge)
+        };
+        outcome.inspect_err(|_| self.staged = None)
+    }
+
+    /// If `learner` can load the staged model, makes it the newest checkpoint and loads it.
+    pub fn commit<N: Number>(&mut self, learner: &mut Learner<'_, N>) -> Result<(), FieldError> {
+        let len = self.finish()?;
+        learner.check_model(&mut Reader::open(&mut self.span(self.spare.start, len))?)?;
+        self.seal(len)?;
+        self.load(learner).map(drop)
+    }
+
+    /// Copies bytes of the newest checkpoint, which is a model file, and returns how many there were.
+    pub fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<usize, FieldError> {
+        let mut model = self.model_in(self.newest)?;
+        let bytes = first_mut(bytes, model.len.saturating_sub(offset) as usize);
+        model.read_at(offset, bytes)?;
+        Ok(bytes.len())
+    }
+
+    /// The newest checkpoint's number, which counts from 1.
+    pub fn sequence(&self) -> Option<u32> {
+        self.newest.seal.map(|seal| seal.sequence)
+    }
+
+    /// The longest model that a slot holds.
+    pub const fn capacity(&self) -> u32 {
+        self.slot_bytes - Self::MODEL_OFFSET
+    }
+
+    /// A slot that is too small is found out on the first day, and not when the store has filled.
+    fn check_room<N: Number>(&self, learner: &Learner<'_, N>) -> Result<(), FieldError> {
+        if learner.plan().model_bytes::<N>() <= self.capacity() as usize {
+            Ok(())
+        } else {
+            Err(FieldError::TooLarge)
+        }
+    }
+
+    fn finish(&mut self) -> Result<u32, FieldError> {
+        let (appender, len) = self.staged.take().ok_or(FieldError::OutOfTurn)?;
+        appender.finish(&mut self.flash)?;
+        Ok(len)
+    }
+
+    fn seal(&mut self, len: u32) -> Result<(), FieldError> {
+        let sequence = self.sequence().unwrap_or(0).wrapping_add(1);
+        let seal = Seal {
+            slot_bytes: self.slot_bytes,
+            sequence,
+            len,
+        };
+        let mut appender = Appender::new(self.spare.start, u32::MAX);
+        appender.append(&mut self.flash, &seal.to_bytes())?;
+        appender.finish(&mut self.flash)?;
+        if self.examine(self.spare.start)? != Some(seal) {
+            return Err(Error::Checksum.into());
+        }
+        (self.spare.seal, self.is_known) = (Some(seal), true);
+        self.swap();
+        Ok(())
+    }
+
+    /// A slot's seal, if the slot is whole. One that was cut for another region cannot be checked,
+    /// and is kept so that nothing overwrites it.
+    fn examine(&mut self, start: u32) -> Result<Option<Seal>, Error> {
+        let mut bytes = [0; SEAL_BYTES];
+        Span {
+            flash: &mut self.flash,
+            start,
+            len: self.slot_bytes,
+        }
+        .read_at(0, &mut bytes)?;
+        let seal = match Seal::from_bytes(bytes) {
+            Some(seal) if seal.slot_bytes != self.slot_bytes => return Ok(Some(seal)),
+            Some(seal) if seal.len <= self.capacity() => seal,
+            _ => return Ok(None),
+        };
+        let (mut model, mut digest) = (self.span(start, seal.len), CRC.digest());
+        let (mut buffer, mut offset) = ([0; BUFFER_BYTES], 0);
+        while offset < seal.len {
+            let piece = first_mut(&mut buffer, (seal.len - offset) as usize);
+            model.read_at(offset, piece)?;
+            digest.update(piece);
+            offset += piece.len() as u32;
+        }
+        Ok((digest.finalize() == RESIDUE).then_some(seal))
+    }
+
+    fn model_in(&mut self, slot: Slot) -> Result<Span<'_, F>, FieldError> {
+        match slot.seal {
+            None => Err(FieldError::NoCheckpoint),
+            Some(seal) if seal.slot_bytes != self.slot_bytes => Err(FieldError::Region),
+            Some(seal) => Ok(self.span(slot.start, seal.len)),
+        }
+    }
+
+    fn span(&mut self, slot_start: u32, len: u32) -> Span<'_, F> {
+        Span {
+            flash: &mut self.flash,
+            start: slot_start + Self::MODEL_OFFSET,
+            len,
+        }
+    }
+
+    const fn swap(&mut self) {
+        core::mem::swap(&mut self.newest, &mut self.spare);
+    }
+}
+
+impl<F> core::fmt::Debug for Checkpoints<F> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Checkpoints")
+            .field("newest", &self.newest)
+            .field("spare", &self.spare)
+            .finish_non_exhaustive()
+    }
+}

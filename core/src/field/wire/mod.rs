@@ -1,0 +1,130 @@
+//! A learner over a serial line. The PC asks, and the board answers each request once.
+//!
+//! ```
+//! use mfld::field::wire::{Decoder, Frame, Request};
+//!
+//! let mut frame = Frame::new();
+//! frame.encode(7, &Request::Forget { name: "wave" })?;
+//!
+//! let mut decoder = Decoder::new();
+//! let (last, rest) = frame.bytes().split_last().unwrap();
+//! for &byte in b"line noise".iter().chain(rest) {
+//!     assert_eq!(decoder.push::<Request>(byte), None);
+//! }
+//! assert_eq!(decoder.push(*last), Some((7, Request::Forget { name: "wave" })));
+//! # Ok::<(), mfld::Error>(())
+//! ```
+
+mod frame;
+mod server;
+
+pub use frame::{Decoder, Frame, Message};
+use serde::{Deserialize, Serialize};
+pub use server::Server;
+
+/// The version of the protocol.
+pub const VERSION: u8 = 1;
+/// The most bytes of readings or of a model in one message.
+pub const PIECE_BYTES: usize = 192;
+/// The most calls of [`Learner::work`](super::Learner::work) that one request may ask for.
+pub const MAX_CALLS: u8 = 64;
+
+/// What the PC asks. Any request may be [`Refused`](Reply::Refused), and is otherwise
+/// [`Done`](Reply::Done) unless it says more.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each request describes its fields")]
+pub enum Request<'a> {
+    /// Starts a session, and undoes any teaching that the last one left unsaved. Gets a [`Status`].
+    Hello,
+    /// Gets the [`Class`](Reply::Class) with this index.
+    Class { index: u8 },
+    /// Gets the [`Bytes`](Reply::Bytes) of the channels' description from `offset` on.
+    Channels { offset: u32 },
+    /// Starts a window of so many rows.
+    Window { rows: u32 },
+    /// Adds whole rows of little-endian readings to the window.
+    Rows(&'a [u8]),
+    /// Stores the finished window as an example of a class.
+    Teach { name: &'a str },
+    /// Gets the [`Answer`](Reply::Answer) for the finished window.
+    Predict,
+    /// Drops a class.
+    Forget { name: &'a str },
+    /// Does up to so many pieces of work, and gets the [`WorkLeft`](Reply::WorkLeft).
+    Work { calls: u8 },
+    /// Writes a checkpoint, unless the newest one is up to date.
+    Save,
+    /// Goes back to the previous checkpoint.
+    Revert,
+    /// Forgets everything, in RAM and in flash.
+    Erase,
+    /// Gets the [`Bytes`](Reply::Bytes) of the newest checkpoint from `offset` on.
+    Pull { offset: u32 },
+    /// Starts to stage a model of `len` bytes.
+    Stage { len: u32 },
+    /// Stages its next bytes.
+    Push(&'a [u8]),
+    /// Checks the staged model, and only then makes it the board's own.
+    Commit,
+}
+
+/// What the board answers.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each reply describes its fields")]
+pub enum Reply<'a> {
+    /// The protocol's version, and what the board is and knows.
+    Status(u8, Status<'a>),
+    /// The request was not carried out, for this reason.
+    Refused(&'a str),
+    /// The session is over: the board has restarted, or has heard from another program.
+    Restarted,
+    /// The request was carried out.
+    Done,
+    /// A class's name, and its examples in the store.
+    Class { name: &'a str, examples: u32 },
+    /// The next piece, which is empty at the end.
+    Bytes(&'a [u8]),
+    /// The fields of an [`Answer`](super::Answer).
+    Answer {
+        best: u8,
+        probability: f32,
+        strangeness: f32,
+    },
+    /// The pieces of work left.
+    WorkLeft(u32),
+}
+
+/// What a board is and knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Status<'a> {
+    /// Whether readings are `i16`, rather than `f32`.
+    pub is_integer: bool,
+    /// Readings in a row.
+    pub channels: u32,
+    /// Rows in a window, or 0 if that is not known yet.
+    pub rows: u32,
+    /// Hidden units.
+    pub particles: u32,
+    /// Classes now known.
+    pub classes: u32,
+    /// The most classes.
+    pub max_classes: u32,
+    /// The most examples kept.
+    pub max_examples: u32,
+    /// The pieces of work left.
+    pub work_left: u32,
+    /// The newest checkpoint's number.
+    pub checkpoint: Option<u32>,
+    /// Whether the learner may differ from that checkpoint.
+    pub is_unsaved: bool,
+    /// Why that checkpoint could not be loaded, or nothing.
+    pub fault: &'a str,
+}
+
+impl<'a> Message<'a> for Request<'a> {
+    const MARK: u8 = b'?';
+}
+
+impl<'a> Message<'a> for Reply<'a> {
+    const MARK: u8 = b'!';
+}

@@ -1,0 +1,355 @@
+//! The board's side of the protocol.
+
+use core::fmt::{self, Write as _};
+
+use embedded_io::{Read, ReadReady, Write};
+use embedded_storage::nor_flash::NorFlash;
+
+use super::{Decoder, Frame, MAX_CALLS, PIECE_BYTES, Reply, Request, Status, VERSION};
+use crate::arena::first_mut;
+use crate::field::{Checkpoints, FieldError, Learner, Window, WindowShape};
+use crate::{Number, NumberKind, Quantity};
+
+/// Serves a [`Learner`] and its [`Checkpoints`] to `mfld device`.
+///
+/// ```
+/// use embedded_io::{Read, ReadReady, Write};
+/// use embedded_storage::nor_flash::NorFlash;
+/// use mfld::Arena;
+/// use mfld::field::wire::Server;
+/// use mfld::field::{Checkpoints, FieldError, Learner, Plan, RamFlash, WindowShape};
+///
+/// const WINDOW: WindowShape = WindowShape::new(3, 0);
+/// const PLAN: Plan = Plan::for_windows(WINDOW).with_particles(16).with_examples(24);
+/// let mut memory = Arena::<{ PLAN.words::<i16>() }>::new();
+/// let mut window = Arena::<{ WINDOW.words::<i16>() }>::new();
+/// let mut flash = [0; 16 * 1024];
+/// let server = Server::new(
+///     Learner::<i16>::new(PLAN, &mut memory)?,
+///     Checkpoints::new(RamFlash::new(&mut flash), 0..16 * 1024)?,
+///     &mut window,
+/// )?;
+/// assert_eq!(server.learner().classes(), 0);
+///
+/// fn serve(mut server: Server<i16, impl NorFlash>, mut uart: impl Read + ReadReady + Write) -> ! {
+///     loop {
+///         _ = server.poll(&mut uart); // Bounded work: feed the watchdog between calls.
+///     }
+/// }
+/// # Ok::<(), FieldError>(())
+/// ```
+pub struct Server<'a, N: Number, F> {
+    board: Board<'a, N, F>,
+    decoder: Decoder,
+    /// The last request's id, and the reply that a repeat of it gets.
+    id: Option<u32>,
+    reply: Frame,
+}
+
+/// Everything that a request can touch.
+struct Board<'a, N: Number, F> {
+    learner: Learner<'a, N>,
+    checkpoints: Checkpoints<F>,
+    window: Window<'a, N>,
+    /// The rows that the window still lacks, if one has been started.
+    rows_left: Option<u32>,
+    /// The pieces of work that the last request still asks for.
+    calls_left: u8,
+    /// Why the newest checkpoint could not be loaded.
+    fault: Option<FieldError>,
+    is_greeted: bool,
+    is_unsaved: bool,
+    /// Whether the PC has taught something that it has not asked to be saved.
+    is_half_taught: bool,
+}
+
+impl<'a, N: Number, F: NorFlash> Server<'a, N, F> {
+    /// Loads the newest checkpoint. If that is refused, the PC is told why and can pull or erase it.
+    ///
+    /// The learner's plan must have a window whose rows fit a message, and `window_memory` needs
+    /// its [`WindowShape::words`].
+    pub fn new(
+        mut learner: Learner<'a, N>,
+        mut checkpoints: Checkpoints<F>,
+        window_memory: &'a mut [u32],
+    ) -> Result<Self, FieldError> {
+        let shape = learner.window().unwrap_or(WindowShape::new(0, 0));
+        Quantity::Channels.within(shape.channels, 1, PIECE_BYTES / size_of::<N>())?;
+        let window = Window::new(shape, window_memory)?;
+        let fault = checkpoints.load(&mut learner).err();
+        let board = Board {
+            is_unsaved: checkpoints.sequence().is_none(),
+            learner,
+            checkpoints,
+            window,
+            rows_left: None,
+            calls_left: 0,
+            fault,
+            is_greeted: false,
+            is_half_taught: false,
+        };
+        Ok(Self {
+            board,
+            decoder: Decoder::new(),
+            id: None,
+            reply: Frame::new(),
+        })
+    }
+
+    /// Does one piece of work that was asked for, or else takes one byte and answers any request
+    /// that it ends. Returns whether there was anything to do.
+    pub fn poll<P: Read + ReadReady + Write>(&mut self, port: &mut P) -> Result<bool, P::Error> {
+        let (mut byte, mut scratch) = ([0], [0; PIECE_BYTES]);
+        let outcome = if self.board.calls_left > 0 {
+            self.board.work()
+        } else if !port.read_ready()? || port.read(&mut byte)? == 0 {
+            return Ok(false);
+        } else {
+            match self.decoder.push(byte[0]) {
+                None => return Ok(true),
+                Some((id, _)) if self.id == Some(id) => return self.send(port),
+                Some((id, request)) => {
+                    // Ids count up by one, so any other means that a second program has the line.
+                    self.board.is_greeted &= self.id == Some(id.wrapping_sub(1));
+                    self.id = Some(id);
+                    self.board.answer(request, &mut scratch)
+                }
+            }
+        };
+        let reply = match outcome {
+            Ok(None) => return Ok(true),
+            Ok(Some(reply)) => reply,
+            Err(error) => Reply::Refused(words_for(error, &mut scratch)),
+        };
+        // Every reply fits a frame.
+        _ = self.reply.encode(self.id.unwrap_or(0), &reply);
+        self.send(port)
+    }
+
+    /// The learner, to look at.
+    pub const fn learner(&self) -> &Learner<'a, N> {
+        &self.board.learner
+    }
+
+    /// The learner and its checkpoints, for the firmware's own use between polls.
+    pub const fn parts(&mut self) -> (&mut Learner<'a, N>, &mut Checkpoints<F>) {
+        self.board.is_unsaved = true;
+        (&mut self.board.learner, &mut self.board.checkpoints)
+    }
+
+    /// Not `write_all`, which panics if a port takes no bytes.
+    fn send<P: Write>(&self, port: &mut P) -> Result<bool, P::Error> {
+        let mut rest = self.reply.bytes();
+        while !rest.is_empty()
+            && let sent @ 1.. = port.write(rest)?
+        {
+            rest = rest.get(sent..).unwrap_or_default();
+        }
+        port.flush().map(|()| true)
+    }
+}
+
+impl<N: Number, F: NorFlash> Board<'_, N, F> {
+    /// Carries a request out. One for work has no reply until the work is done.
+    fn answer<'r>(
+        &'r mut self,
+        request: Request<'_>,
+        scratch: &'r mut [u8; PIECE_BYTES],
+    ) -> Result<Option<Reply<'r>>, FieldError> {
+        let is_rescue = matches!(
+            request,
+            Request::Pull { .. } | Request::Revert | Request::Erase
+        );
+        let reply = match request {
+            Request::Hello => Reply::Status(VERSION, self.greet(scratch)?),
+            _ if !self.is_greeted => Reply::Restarted,
+            _ if self.fault.is_some() && !is_rescue => return Err(FieldError::Unloaded),
+            Request::Class { index } => {
+                let class = self.learner.store.classes().get(usize::from(index));
+                let class = class.ok_or(FieldError::UnknownClass)?;
+                Reply::Class {
+                    name: class.name(),
+                    examples: class.examples,
+                }
+            }
+            Request::Channels { offset } => {
+                let rest = self
+                    .learner
+                    .description()
+                    .get(offset as usize..)
+                    .unwrap_or_default();
+                Reply::Bytes(rest.get(..PIECE_BYTES).unwrap_or(rest))
+            }
+            Request::Pull { offset } => {
+                let len = self.checkpoints.read(offset, scratch)?;
+                Reply::Bytes(first_mut(scratch, len))
+            }
+            Request::Predict => {
+                self.take_window()?;
+                let answer = self.learner.predict(self.window.features())?;
+                Reply::Answer {
+                    best: answer.best,
+                    probability: answer.probability,
+                    strangeness: answer.strangeness,
+                }
+            }
+            Request::Work { calls } => {
+                self.calls_left = calls.clamp(1, MAX_CALLS);
+                return Ok(None);
+            }
+            _ => self.change(request).map(|()| Reply::Done)?,
+        };
+        Ok(Some(reply))
+    }
+
+    /// Carries out a request that gets nothing back.
+    fn change(&mut self, request: Request<'_>) -> Result<(), FieldError> {
+        match request {
+            Request::Window { rows } => {
+                self.window.restart(rows as usize)?;
+                self.rows_left = Some(rows);
+            }
+            Request::Rows(bytes) => self.add_rows(bytes)?,
+            Request::Teach { name } => {
+                self.take_window()?;
+                // What a broken session is rolled back to must hold the firmware's own teaching.
+                if !self.is_half_taught {
+                    self.save()?;
+                }
+                self.learner.teach(name, self.window.features())?;
+                (self.is_unsaved, self.is_half_taught) = (true, true);
+            }
+            Request::Forget { name } => {
+                self.learner.forget(name)?;
+                self.is_unsaved = true;
+            }
+            Request::Save => self.save()?,
+            Request::Revert => {
+                self.checkpoints.revert(&mut self.learner)?;
+                self.settle();
+            }
+            Request::Erase => {
+                self.checkpoints.erase()?;
+                self.learner.clear()?;
+                self.settle();
+            }
+            Request::Stage { len } if len > self.checkpoints.capacity() => {
+                return Err(FieldError::TooLarge);
+            }
+            Request::Stage { .. } => self.checkpoints.begin()?,
+            Request::Push(bytes) => self.checkpoints.append(bytes)?,
+            Request::Commit => {
+                self.checkpoints.commit(&mut self.learner)?;
+                self.settle();
+            }
+            _ => return Err(FieldError::OutOfTurn),
+        }
+        Ok(())
+    }
+
+    fn greet<'r>(&mut self, scratch: &'r mut [u8]) -> Result<Status<'r>, FieldError> {
+        if self.is_half_taught {
+            self.checkpoints.load(&mut self.learner)?;
+            self.settle();
+        }
+        (self.is_greeted, self.rows_left) = (true, None);
+        let (plan, window) = (self.learner.plan(), self.learner.window());
+        Ok(Status {
+            is_integer: N::KIND == NumberKind::I16,
+            channels: window.map_or(0, |window| window.channels as u32),
+            rows: window.map_or(0, |window| window.rows as u32),
+            particles: plan.particles as u32,
+            classes: self.learner.classes() as u32,
+            max_classes: plan.classes.into(),
+            max_examples: plan.examples as u32,
+            work_left: self.learner.work_left(),
+            checkpoint: self.checkpoints.sequence(),
+            is_unsaved: self.is_unsaved,
+            fault: self.fault.map_or("", |fault| words_for(fault, scratch)),
+        })
+    }
+
+    fn work(&mut self) -> Result<Option<Reply<'static>>, FieldError> {
+        let calls = core::mem::take(&mut self.calls_left);
+        let had_work = self.learner.work_left() > 0;
+        let left = self.learner.work()?;
+        self.is_unsaved |= had_work;
+        if left > 0 && calls > 1 {
+            self.calls_left = calls - 1;
+            return Ok(None);
+        }
+        Ok(Some(Reply::WorkLeft(left)))
+    }
+
+    /// A refusal spoils the window.
+    fn add_rows(&mut self, mut bytes: &[u8]) -> Result<(), FieldError> {
+        let mut left = self.rows_left.take().ok_or(FieldError::OutOfTurn)?;
+        let mut buffer = [0_u32; PIECE_BYTES / 4];
+        let readings = bytemuck::try_cast_slice_mut::<_, N>(&mut buffer).unwrap_or_default();
+        let row = first_mut(
+            readings,
+            self.learner.window().map_or(0, |window| window.channels),
+        );
+        while !bytes.is_empty() {
+            left = left.checked_sub(1).ok_or(FieldError::OutOfTurn)?;
+            for reading in row.iter_mut() {
+                for byte in bytemuck::bytes_of_mut(reading) {
+                    *byte = *bytes.split_off_first().ok_or(FieldError::OutOfTurn)?;
+                }
+                *reading = reading.to_le();
+            }
+            self.window.push(row)?;
+        }
+        self.rows_left = Some(left);
+        Ok(())
+    }
+
+    fn take_window(&mut self) -> Result<(), FieldError> {
+        match self.rows_left.take() {
+            Some(0) => Ok(()),
+            _ => Err(FieldError::OutOfTurn),
+        }
+    }
+
+    fn save(&mut self) -> Result<(), FieldError> {
+        if self.is_unsaved {
+            self.checkpoints.save(&self.learner)?;
+        }
+        self.settle();
+        Ok(())
+    }
+
+    /// Notes that the learner is what the flash says.
+    fn settle(&mut self) {
+        self.is_unsaved = self.checkpoints.sequence().is_none();
+        (self.fault, self.is_half_taught) = (None, false);
+    }
+}
+
+/// The error's message, which is ASCII, cut to fit.
+fn words_for(error: FieldError, buffer: &mut [u8]) -> &str {
+    struct Rest<'b>(&'b mut [u8]);
+
+    impl fmt::Write for Rest<'_> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.bytes().try_for_each(|byte| {
+                *self.0.split_off_first_mut().ok_or(fmt::Error)? = byte;
+                Ok(())
+            })
+        }
+    }
+
+    let mut rest = Rest(buffer);
+    _ = write!(rest, "{error}");
+    let unused = rest.0.len();
+    str::from_utf8(first_mut(buffer, buffer.len() - unused)).unwrap_or_default()
+}
+
+impl<N: Number, F> fmt::Debug for Server<'_, N, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("learner", &self.board.learner)
+            .field("checkpoints", &self.board.checkpoints)
+            .finish_non_exhaustive()
+    }
+}

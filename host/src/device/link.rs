@@ -1,0 +1,122 @@
+//! Requests and their replies over a serial port.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::{ErrorKind, Read, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use mfld::field::wire::{Decoder, Frame, Reply, Request};
+use serialport::SerialPort;
+
+use crate::output::printable;
+
+/// How long each try waits. The later ones outlast the erasing of a slow flash.
+const WAITS: [Duration; 5] = [
+    Duration::from_millis(500),
+    Duration::from_secs(1),
+    Duration::from_secs(2),
+    Duration::from_secs(4),
+    Duration::from_secs(8),
+];
+
+pub struct Link {
+    port: Box<dyn SerialPort>,
+    name: String,
+    decoder: Decoder,
+    id: u32,
+}
+
+impl Link {
+    pub fn open(name: &str, baud: u32) -> Result<Self> {
+        let builder = serialport::new(name, baud).timeout(WAITS[0]);
+        // A pty would stay locked after Ctrl-C. The board itself tells when two programs share it.
+        #[cfg(unix)]
+        let builder = builder.exclusive(false);
+        let port = builder.open();
+        Ok(Self {
+            port: port.with_context(|| format!("cannot open {name}"))?,
+            name: name.to_owned(),
+            decoder: Decoder::new(),
+            // A board answers a repeated id from memory, so no session may start with the last one's.
+            id: RandomState::new().hash_one(name) as u32,
+        })
+    }
+
+    /// Sends `request` until it is answered. `take` gives `None` for a reply of the wrong kind.
+    pub fn ask<T>(
+        &mut self,
+        request: Request<'_>,
+        take: impl FnOnce(Reply<'_>) -> Option<T>,
+    ) -> Result<T> {
+        let name = &self.name;
+        let lost =
+            |error| anyhow!("lost the board on {name}: {error}; it keeps what it last saved");
+        self.id = self.id.wrapping_add(1);
+        let mut frame = Frame::new();
+        frame
+            .encode(self.id, &request)
+            .context("the request is too long for a frame")?;
+        for wait in WAITS {
+            self.port.write_all(frame.bytes()).map_err(lost)?;
+            let deadline = Instant::now() + wait;
+            while Instant::now() < deadline {
+                let mut bytes = [0; 256];
+                let len = match self.port.read(&mut bytes) {
+                    Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) =>
+                    {
+                        Ok(0)
+                    }
+                    outcome => outcome,
+                };
+                for &byte in &bytes[..len.map_err(lost)?] {
+                    match self.decoder.push(byte).filter(|(id, _)| *id == self.id) {
+                        None => {}
+                        Some((_, Reply::Refused(reason))) => {
+                            bail!("the board refused: {}", printable(reason))
+                        }
+                        Some((_, Reply::Restarted)) => {
+                            bail!(
+                                "the board on {name} restarted or is in use, and keeps what it last saved; run the command again"
+                            )
+                        }
+                        Some((_, reply)) => {
+                            return take(reply).with_context(|| {
+                                format!("the board on {name} speaks another version of the protocol; update its firmware")
+                            });
+                        }
+                    }
+                }
+            }
+        }
+        bail!(
+            "nothing answers on {name}; check the cable, --baud, and that the board runs the serving firmware"
+        )
+    }
+
+    /// Sends a request that gets nothing back.
+    pub fn tell(&mut self, request: Request<'_>) -> Result<()> {
+        self.ask(request, |reply| (reply == Reply::Done).then_some(()))
+    }
+
+    /// Gathers the pieces that `request` gets for rising offsets, up to `limit` bytes.
+    pub fn fetch(
+        &mut self,
+        limit: usize,
+        request: impl Fn(u32) -> Request<'static>,
+    ) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while bytes.len() <= limit {
+            let piece = self.ask(request(bytes.len() as u32), |reply| match reply {
+                Reply::Bytes(piece) => Some(piece.to_vec()),
+                _ => None,
+            })?;
+            if piece.is_empty() {
+                return Ok(bytes);
+            }
+            bytes.extend(piece);
+        }
+        bail!("the board on {} sent more than {limit} bytes", self.name)
+    }
+}

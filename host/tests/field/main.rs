@@ -1,0 +1,15 @@
+//! Learning in the field: windows, the learner, checkpoints, the wire and their commands.
+
+mod checkpoints;
+#[cfg(unix)]
+mod device;
+mod flash;
+#[expect(dead_code, reason = "the command's own tests use the rest")]
+#[path = "../command/support.rs"]
+mod folder;
+mod format;
+mod learner;
+mod recordings;
+mod support;
+mod window;
+mod wire;
