@@ -1,0 +1,108 @@
+//! A learner's checkpoints, which survive a loss of power.
+
+use mfld::field;
+
+use crate::flash::{Driver, Flash};
+use crate::handle::{self, Handle};
+use crate::learner::{AnyLearner, Learner};
+use crate::pointer;
+use crate::status::{Result, Status};
+
+/// A learner's newest checkpoint and the one before it. Whenever power fails, one of them is whole.
+#[repr(C)]
+pub struct Checkpoints {
+    alignment: u64,
+    opaque: [usize; 48],
+}
+
+impl Handle for Checkpoints {
+    type Object = field::Checkpoints<Driver>;
+    const MARK: u32 = u32::from_le_bytes(*b"Ckp1");
+}
+
+/// Finds the checkpoints in a flash, and writes nothing. It keeps a copy of `flash`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_checkpoints_init(
+    checkpoints: *mut Checkpoints,
+    flash: *const Flash,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        handle::fill(
+            checkpoints,
+            |checkpoints| checkpoints,
+            || {
+                let driver = Driver::new(pointer::value(flash)?)?;
+                let region = 0..driver.bytes();
+                Ok(field::Checkpoints::new(driver, region)?)
+            },
+        )
+    }
+}
+
+/// Loads the newest checkpoint. Call it at every start: a blank flash gives
+/// MFLD_STATUS_NO_CHECKPOINT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_checkpoints_load(
+    checkpoints: *mut Checkpoints,
+    learner: *mut Learner,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        with_both(checkpoints, learner, |checkpoints, learner| {
+            let found = learner.load_from(checkpoints).map_err(Status::of_model)?;
+            found.then_some(()).ok_or(Status::NoCheckpoint)
+        })
+    }
+}
+
+/// Writes a checkpoint over the previous one, and reads it back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_checkpoints_save(
+    checkpoints: *mut Checkpoints,
+    learner: *mut Learner,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        with_both(checkpoints, learner, |checkpoints, learner| {
+            learner.save_to(checkpoints)
+        })
+    }
+}
+
+/// Loads the previous checkpoint, and drops the newest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_checkpoints_revert(
+    checkpoints: *mut Checkpoints,
+    learner: *mut Learner,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        with_both(checkpoints, learner, |checkpoints, learner| {
+            learner.revert(checkpoints).map_err(Status::of_model)
+        })
+    }
+}
+
+/// Erases both checkpoints, whatever they hold.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_checkpoints_erase(checkpoints: *mut Checkpoints) -> Status {
+    // SAFETY: the contract.
+    unsafe { handle::with(checkpoints, |checkpoints| Ok(checkpoints.erase()?)) }
+}
+
+unsafe fn with_both(
+    checkpoints: *mut Checkpoints,
+    learner: *mut Learner,
+    call: fn(&mut field::Checkpoints<Driver>, &mut dyn AnyLearner) -> Result,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        handle::with(checkpoints, |checkpoints| {
+            match handle::with(learner, |learner| call(checkpoints, learner)) {
+                Status::Ok => Ok(()),
+                refusal => Err(refusal),
+            }
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! Streaming features of a window of readings.
+
+use core::any::Any;
+use core::ffi::c_void;
+use core::ptr;
+
+use mfld::Number;
+use mfld::field::{Feature, WindowShape};
+
+use crate::handle::{self, Handle};
+use crate::pointer;
+use crate::status::{Result, Status};
+
+/// The features that a window gives for each channel.
+pub const MFLD_FEATURES_PER_CHANNEL: usize = 13;
+const _: () = assert!(MFLD_FEATURES_PER_CHANNEL == Feature::ALL.len());
+
+/// Turns rows of readings into features as they arrive, keeping none of the rows.
+#[repr(C)]
+pub struct Window {
+    opaque: [usize; 12],
+}
+
+impl Handle for Window {
+    type Object = dyn AnyWindow;
+    const MARK: u32 = u32::from_le_bytes(*b"Wnd1");
+}
+
+/// Starts an empty window of `rows` rows. `memory` needs MFLD_WINDOW_BYTES() and may hold anything.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_window_init_f32(
+    window: *mut Window,
+    channels: usize,
+    rows: usize,
+    memory: *mut c_void,
+    bytes: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { init::<f32>(window, channels, rows, memory, bytes) }
+}
+
+/// The same for i16.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_window_init_i16(
+    window: *mut Window,
+    channels: usize,
+    rows: usize,
+    memory: *mut c_void,
+    bytes: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { init::<i16>(window, channels, rows, memory, bytes) }
+}
+
+unsafe fn init<N: Number>(
+    window: *mut Window,
+    channels: usize,
+    rows: usize,
+    memory: *mut c_void,
+    bytes: usize,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        handle::fill(
+            window,
+            |window| window,
+            || {
+                let shape = WindowShape::new(channels, rows);
+                shape.check::<N>()?;
+                if rows == 0 {
+                    return Err(Status::BadShape);
+                }
+                let memory = pointer::memory(memory, bytes, shape.words::<N>())?;
+                Ok(mfld::field::Window::<N>::new(shape, memory)?)
+            },
+        )
+    }
+}
+
+/// Takes one reading of each channel. `*features` becomes NULL, or after a window's last row points
+/// to its features, which last until the next call. The row after that starts the next window.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_window_push_f32(
+    window: *mut Window,
+    readings: *const f32,
+    channels: usize,
+    features: *mut *const f32,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { push::<f32>(window, readings, channels, features) }
+}
+
+/// The same for i16.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_window_push_i16(
+    window: *mut Window,
+    readings: *const i16,
+    channels: usize,
+    features: *mut *const i16,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe { push::<i16>(window, readings, channels, features) }
+}
+
+unsafe fn push<N: Number>(
+    window: *mut Window,
+    readings: *const N,
+    channels: usize,
+    features: *mut *const N,
+) -> Status {
+    // SAFETY: the contract.
+    unsafe {
+        handle::with(window, |any| {
+            let window: &mut mfld::field::Window<'_, N> = handle::typed(any)?;
+            let features = pointer::output(features)?;
+            let ready = window.push(pointer::values(readings, channels)?)?;
+            features.write(ready.map_or(ptr::null(), <[N]>::as_ptr));
+            Ok(())
+        })
+    }
+}
+
+/// Drops the rows so far, and makes windows `rows` long from now on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_window_restart(window: *mut Window, rows: usize) -> Status {
+    // SAFETY: the contract.
+    unsafe { handle::with(window, |window| window.restart(rows)) }
+}
+
+pub trait AnyWindow: Any {
+    fn restart(&mut self, rows: usize) -> Result;
+}
+
+impl<N: Number> AnyWindow for mfld::field::Window<'static, N> {
+    fn restart(&mut self, rows: usize) -> Result {
+        Ok(mfld::field::Window::restart(self, rows)?)
+    }
+}

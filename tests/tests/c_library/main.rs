@@ -1,0 +1,162 @@
+//! The C library, built by CMake: its examples and its refusals, under QEMU and on this computer.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use end_to_end::{Run, board, mfld, text, workspace};
+use firmware::launcher::find_qemu;
+use mfld::{Arena, Samples, Settings, Shape, Trainer};
+
+/// A CMake project that has been built.
+struct Build {
+    folder: PathBuf,
+    board: Option<&'static str>,
+}
+
+impl Build {
+    fn new(source: &str, board: Option<&'static str>) -> Self {
+        let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        let folder = scratch
+            .join("cmake")
+            .join(source)
+            .join(board.unwrap_or("host"));
+        let mut cmake = Command::new("cmake");
+        cmake
+            .arg("-S")
+            .arg(workspace().join(source))
+            .arg("-B")
+            .arg(&folder);
+        // Cargo has built most of the dependencies there already.
+        cmake.arg(format!(
+            "-DMFLD_CARGO_DIR={}",
+            scratch.parent().unwrap().display()
+        ));
+        // On this computer, debug assertions check each use of a raw pointer.
+        cmake.arg(board.map_or("-DMFLD_PROFILE=dev".to_owned(), |board| {
+            format!("-DBOARD={board}")
+        }));
+        cmake.succeeds();
+        Command::new("cmake").arg("--build").arg(&folder).succeeds();
+        Self { folder, board }
+    }
+
+    fn run(&self, program: &str) -> String {
+        let mut command = match self.board {
+            None => Command::new(self.folder.join(program)),
+            Some(name) => {
+                let mut qemu = Command::new(find_qemu("qemu-system-arm").unwrap());
+                qemu.words("-display none -monitor none -serial null -nic none -semihosting");
+                qemu.args(["-M", name, "-kernel", program]);
+                qemu
+            }
+        };
+        text(&command.current_dir(&self.folder).succeeds().stdout)
+    }
+
+    fn symbols(&self, program: &str) -> String {
+        let mut nm = Command::new("arm-none-eabi-nm");
+        text(
+            &nm.arg("--demangle")
+                .arg(self.folder.join(program))
+                .succeeds()
+                .stdout,
+        )
+    }
+}
+
+fn check_examples(name: &'static str, backend: &str) -> Build {
+    let build = Build::new("capi/example", Some(name));
+    let model = build.folder.join("circle.mfld");
+    _ = fs::remove_file(&model);
+    let printed = build.run("train");
+    let correct = printed
+        .split_once("correct: ")
+        .unwrap()
+        .1
+        .strip_suffix(" of 500\n");
+    // Guessing gets 250.
+    assert!(correct.unwrap().parse::<u32>().unwrap() >= 400, "{printed}");
+    assert!(
+        printed.starts_with(&format!("backend: {backend}\n")),
+        "{printed}"
+    );
+
+    let points = build.folder.join("points.csv");
+    fs::write(&points, "0,0\n-450,470\n100,-150\n").unwrap();
+    let predicted = text(
+        &mfld!()
+            .arg("predict")
+            .args([model, points])
+            .succeeds()
+            .stdout,
+    );
+    let labels: Vec<_> = predicted.lines().skip(1).map(|line| &line[..2]).collect();
+    assert_eq!(labels, ["1,", "0,", "1,"]);
+
+    assert_eq!(
+        build.run("learn"),
+        "fan: fan\npump: pump\ndrill: none of these\n"
+    );
+    build
+}
+
+fn check_interface(board: Option<&'static str>) -> Build {
+    let build = Build::new("tests/tests/c_library", board);
+    assert_eq!(build.run("trainer_i16"), model_from_rust());
+    assert!(build.run("trainer_f32").starts_with("4d464c44"));
+    assert_eq!(build.run("learner_i16"), "passed");
+    assert_eq!(build.run("learner_f32"), "passed");
+    build
+}
+
+/// The run in `trainer.c`, as hexadecimal bytes.
+fn model_from_rust() -> String {
+    const SHAPE: Shape = Shape::new(2, 20, 3).with_batch(5);
+    let readings = [10, 500, 30, 520, 400, 20, 420, 0, 900, 910, 880, 930];
+    let samples = Samples::<i16>::new(&readings, &[0, 0, 1, 1, 2, 2], 2).unwrap();
+    let settings = Settings::for_rows(6)
+        .with_steps(200)
+        .with_seed(0x1_2345_6789);
+    let mut arena = Arena::<{ SHAPE.arena_words::<i16>() }>::new();
+    let mut trainer = Trainer::new(SHAPE, settings, &mut arena).unwrap();
+    trainer.fit_scaler(&samples).unwrap();
+    while !trainer.is_finished() {
+        trainer.step(&samples).unwrap();
+    }
+    let mut hex = String::new();
+    let mut sink = |bytes: &[u8]| {
+        hex.extend(bytes.iter().map(|byte| format!("{byte:02x}")));
+        Ok(())
+    };
+    trainer.save(&mut sink).unwrap();
+    hex
+}
+
+#[test]
+fn a_cortex_m4f_trains_and_has_no_path_to_a_panic() {
+    check_examples("mps2-an386", board("mps2-an386").f32_backend);
+    let build = check_interface(Some("mps2-an386"));
+    for program in ["trainer_f32", "trainer_i16", "learner_f32", "learner_i16"] {
+        let symbols = build.symbols(program);
+        assert!(symbols.contains(" mfld_status_text\n"));
+        // The panic handler calls it, and nothing else in these programs does.
+        assert!(!symbols.contains(" abort\n"), "{program}: {symbols}");
+    }
+}
+
+#[test]
+fn a_cortex_m0_trains_and_links_no_floating_point() {
+    let examples = check_examples("microbit", board("microbit").i16_backend);
+    let interface = check_interface(Some("microbit"));
+    assert!(interface.symbols("trainer_f32").contains("__aeabi_f"));
+    for program in ["train", "learn"] {
+        let symbols = examples.symbols(program);
+        assert!(!symbols.contains("__aeabi_f"), "{program}: {symbols}");
+    }
+}
+
+#[test]
+fn this_computer_runs_the_same_programs() {
+    check_interface(None);
+}
