@@ -29,11 +29,11 @@ pub struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
-    /// One C99 file that needs no library of ours
+    /// One C99 file, which needs our C library only for recordings
     C,
     /// A no_std module that needs the mfld crate
     Rust,
-    /// An ONNX graph, with the scaler
+    /// An ONNX graph with the scaler, for tables
     Onnx,
 }
 

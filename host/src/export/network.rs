@@ -5,6 +5,7 @@ use mfld::frozen::{Frozen, Row};
 use mfld::strip::LANES;
 
 use crate::model::Description;
+use crate::table::Column;
 use crate::units::Unit;
 
 /// Generated lines of numbers are broken before this column.
@@ -25,15 +26,38 @@ impl<N: Number> Network<'_, N> {
         self.description.schema.classes.iter().map(String::as_str)
     }
 
+    /// The columns of a row as a user has it, and their units. In a recording they are the
+    /// channels, of whose windows the network takes features.
+    fn row(&self) -> (&[Column], &[Unit]) {
+        match &self.description.windowing {
+            Some(windowing) => (&windowing.channels, &windowing.units),
+            None => (&self.description.schema.columns, &self.description.units),
+        }
+    }
+
     pub fn column_names(&self) -> impl Iterator<Item = &str> {
-        let columns = &self.description.schema.columns;
-        columns.iter().map(|column| column.name.as_str())
+        self.row().0.iter().map(|column| column.name.as_str())
     }
 
     /// Each column's unit, unless every value of the training file was a reading as it stood.
     pub fn units(&self) -> Option<&[Unit]> {
-        let units = self.description.units.as_slice();
-        Some(units).filter(|_| units.iter().any(|unit| *unit != Unit::IDENTITY))
+        Some(self.row().1).filter(|units| units.iter().any(|unit| *unit != Unit::IDENTITY))
+    }
+
+    /// The usual rows in a window, for a model of recordings.
+    pub fn window_rows(&self) -> Option<usize> {
+        Some(self.description.windowing.as_ref()?.rows)
+    }
+
+    /// Fills in the placeholders that the templates of C and Rust share.
+    pub fn fill(&self, template: &str) -> String {
+        template
+            .replace("$title", &self.title())
+            .replace("$inputs", &self.inputs().to_string())
+            .replace("$columns", &self.column_names().count().to_string())
+            .replace("$classes", &self.class_names().count().to_string())
+            .replace("$rows", &self.window_rows().unwrap_or(0).to_string())
+            .replace("$kind", N::KIND.name())
     }
 
     /// A particle's weights, and then its bias.

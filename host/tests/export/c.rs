@@ -4,15 +4,16 @@ use std::process::Command;
 use mfld::NumberKind;
 
 use crate::cases::CASES;
-use crate::run;
 use crate::support::Folder;
+use crate::{cargo, run, target};
 
 /// `-std=c99` also turns trigraphs on.
-const STRICT: &str =
-    "-std=c99 -pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror";
+const STRICT: &str = "-std=c99 -pedantic -Wall -Wextra -Wshadow -Wconversion -Wdouble-promotion -Werror -I../capi/include";
 
 #[test]
 fn a_header_predicts_as_the_command_does() {
+    run(&mut cargo("build --package mfld-capi"));
+    let library = target().join("debug/libmfld_capi.a");
     for case in CASES.iter() {
         let header = case.export("c", "h");
         assert!(fs::read(&header).unwrap().is_ascii());
@@ -23,7 +24,9 @@ fn a_header_predicts_as_the_command_does() {
             .arg(format!("-DNAME(rest)={}_##rest", case.name.to_uppercase()))
             .arg("-include")
             .arg(header)
-            .args(["tests/export/driver.c", "-lm", "-o"])
+            .arg("tests/export/driver.c")
+            .args(case.has_windows().then_some(&library))
+            .args(["-Wl,--gc-sections", "-lm", "-lpthread", "-ldl", "-o"])
             .arg(case.path("run")));
         case.check(&run(Command::new(case.path("run")).stdin(case.rows())));
     }
@@ -42,7 +45,7 @@ fn a_source_file_takes_no_static_ram_on_a_cortex_m0() {
         assert_eq!(sizes[1..3], ["0", "0"], "{}: .data and .bss", case.name);
 
         let symbols = run(Command::new("arm-none-eabi-nm").arg(&object));
-        assert!(symbols.contains(&format!(" T {}_predict\n", case.name)));
+        assert!(symbols.contains(&format!(" T {}_predict_readings\n", case.name)));
         let has_floats = symbols.contains("__aeabi_f") || symbols.contains("__aeabi_d");
         let needs_floats = case.model.number == NumberKind::F32 || case.has_units();
         assert_eq!(has_floats, needs_floats, "{}: {symbols}", case.name);

@@ -51,6 +51,7 @@ pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
             awkward,
             case("pair", &Table::awkward(2), "--particles 16"),
             case("paper", &Table::awkward(2), "--particles 37 --neuron paper"),
+            Case::train_on_recordings(number),
         ]);
     }
     cases.push(Case::train("mixed", &digits, "--particles 20").with_mixing());
@@ -115,6 +116,38 @@ impl Case {
         Self::open(name)
     }
 
+    /// Two channels, one of them a faint signal on a huge offset, which must get a unit.
+    fn train_on_recordings(number: &str) -> Self {
+        let name = format!("recordings_{number}");
+        let row = |row: u32, rate: f64| {
+            let wave = (f64::from(row) * rate).sin();
+            format!("{:.3},{:.3}\n", 3.0 * wave, 1e9 + wave * rate)
+        };
+        let write = |file: String, rows: String| {
+            fs::write(folder().join(file), format!("swing,faint\n{rows}")).unwrap();
+        };
+        fs::create_dir_all(folder().join(&name)).unwrap();
+        for (class, rate) in [("slow", 0.3), ("fast", 0.5)] {
+            let rows = (0..400).map(|index| row(index, rate));
+            write(format!("{name}/{class}.csv"), rows.collect());
+        }
+        let sweep: String = (0..400)
+            .map(|index| row(index, 0.3 + f64::from(index / 20) / 95.0))
+            .collect();
+        fs::write(
+            folder().join(format!("{name}.rows")),
+            sweep.replace(',', " "),
+        )
+        .unwrap();
+        write(format!("{name}.test.csv"), sweep);
+        mfld(&format!(
+            "train {name} --test {name} --window 20 --steps 300 --number {number} --out {name}.mfld"
+        ));
+        let case = Self::open(&name);
+        assert!(case.has_units() && case.has_windows());
+        case
+    }
+
     fn open(name: &str) -> Self {
         let predicted = mfld(&format!("predict {name}.mfld {name}.test.csv --all"));
         let probabilities = |line: &str| {
@@ -174,6 +207,10 @@ impl Case {
         units.iter().any(|unit| *unit != Unit::IDENTITY)
     }
 
+    pub fn has_windows(&self) -> bool {
+        self.model.description.windowing.is_some()
+    }
+
     fn has_bend(&self) -> bool {
         let mut bytes = self.model.bytes.as_slice();
         let mut reader = mfld::model::Reader::open(&mut bytes).unwrap();
@@ -199,11 +236,13 @@ impl Case {
     }
 
     /// Checks what a driver printed: a line of hexadecimal bytes for each class's and column's name,
-    /// and then for each row its class and every probability.
+    /// and then for each row or window its class and every probability.
     pub fn check(&self, printed: &str) {
         let (case, schema) = (&self.name, &self.model.description.schema);
         let mut lines = printed.lines();
-        let columns = schema.columns.iter().map(|column| &column.name);
+        let windowing = self.model.description.windowing.as_ref();
+        let columns = windowing.map_or(&schema.columns, |windowing| &windowing.channels);
+        let columns = columns.iter().map(|column| &column.name);
         for name in schema.classes.iter().chain(columns) {
             let hex: String = name.bytes().map(|byte| format!("{byte:02x}")).collect();
             assert_eq!(lines.next(), Some(hex.as_str()), "{case}: {name:?}");

@@ -5,6 +5,15 @@
 #include <math.h>
 #include <stdio.h>
 
+#ifdef MFLD_H
+static name(window) window;
+#define classify(values, probabilities) name(push)(&window, values, probabilities)
+#define WAITING NAME(WAITING)
+#else
+#define classify name(predict)
+#define WAITING (-2)
+#endif
+
 static void print_names(const char *(*name_of)(int))
 {
     assert(name_of(-1) == NULL);
@@ -18,16 +27,24 @@ static void print_names(const char *(*name_of)(int))
 
 int main(void)
 {
+#ifdef MFLD_H
+    assert(name(start)(&window, 0) == -1);
+    assert(name(start)(&window, NAME(WINDOW_ROWS)) == 0);
+#endif
     print_names(name(class_name));
     print_names(name(column_name));
 
-    name(value) values[NAME(INPUTS)];
+    name(value) values[NAME(COLUMNS)];
     name(number) probabilities[NAME(CLASSES)];
     double value;
     for (int count = 1; scanf("%lf", &value) == 1; count++) {
-        values[(count - 1) % NAME(INPUTS)] = (name(value))value;
-        if (count % NAME(INPUTS) == 0) {
-            printf("%d", name(predict)(values, probabilities));
+        values[(count - 1) % NAME(COLUMNS)] = (name(value))value;
+        if (count % NAME(COLUMNS) == 0) {
+            int best = classify(values, probabilities);
+            if (best == WAITING) {
+                continue;
+            }
+            printf("%d", best);
             for (int index = 0; index < NAME(CLASSES); index++) {
                 printf(" %.9g", (double)probabilities[index] / (double)NAME(ONE));
             }
@@ -35,12 +52,12 @@ int main(void)
         }
     }
 
-    assert(name(predict)(values, NULL) >= 0);
-    assert(name(predict)(NULL, probabilities) == -1);
+    assert(classify(values, NULL) != -1);
+    assert(classify(NULL, probabilities) == -1);
     const double unsound[] = {NAN, INFINITY, -2e30};
     for (int index = 0; index < 3 && sizeof(name(value)) > sizeof(int16_t); index++) {
-        values[NAME(INPUTS) - 1] = (name(value))unsound[index];
-        assert(name(predict)(values, probabilities) == -1);
+        values[NAME(COLUMNS) - 1] = (name(value))unsound[index];
+        assert(classify(values, probabilities) == -1);
     }
     return 0;
 }

@@ -9,7 +9,24 @@ mod rust;
 #[allow(dead_code, reason = "the tests of the command use the rest")]
 mod support;
 
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// The test of installation builds here too, with the same profile, and shares the dependencies.
+fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside")
+}
+
+fn cargo(line: &str) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(line.split(' ')).arg("--offline");
+    cargo.arg("--target-dir").arg(target());
+    cargo.envs([
+        ("CARGO_PROFILE_DEV_OPT_LEVEL", "0"),
+        ("CARGO_PROFILE_DEV_DEBUG", "false"),
+    ]);
+    cargo
+}
 
 /// The standard output of a program that must succeed.
 #[track_caller]

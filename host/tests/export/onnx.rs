@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use crate::cases::CASES;
 use crate::run;
+use crate::support::Folder;
 
 /// An interpreter with ONNX Runtime, which pip fetches on the first run.
 static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -25,7 +26,7 @@ fn onnxruntime(model: &Path, rows: File) -> String {
 
 #[test]
 fn onnxruntime_predicts_as_the_command_does() {
-    for case in CASES.iter() {
+    for case in CASES.iter().filter(|case| !case.has_windows()) {
         case.check(&onnxruntime(&case.export("onnx", "onnx"), case.rows()));
     }
 }
@@ -45,4 +46,15 @@ fn nan_stands_for_the_mean_as_an_empty_cell_does() {
         let mut lines = printed.lines().rev();
         assert_eq!(lines.next(), lines.next(), "{}", case.name);
     }
+}
+
+#[test]
+fn a_model_of_recordings_is_refused() {
+    let case = CASES.iter().find(|case| case.has_windows()).unwrap();
+    let folder = Folder::new();
+    folder.write("model.mfld", &case.model.bytes);
+    folder.refuses(
+        "export model.mfld --format onnx --out model.onnx",
+        "trained on recordings",
+    );
 }

@@ -3,7 +3,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::cases::{CASES, folder};
-use crate::run;
+use crate::{cargo, run, target};
 
 #[test]
 fn a_no_std_module_predicts_as_the_command_does() {
@@ -12,15 +12,19 @@ fn a_no_std_module_predicts_as_the_command_does() {
     for case in CASES.iter() {
         assert!(fs::read(case.export("rust", "rs")).unwrap().is_ascii());
         library += &format!("pub mod {};\n", case.name);
-        arms += &format!("\"{0}\" => drive!({0}),\n", case.name);
+        let call = if case.has_windows() {
+            "windows"
+        } else {
+            "rows"
+        };
+        arms += &format!("\"{0}\" => {call}!({0}),\n", case.name);
     }
     let manifest = format!(
         "package = {{ name = 'exported', edition = '2024' }}
         workspace = {{}}
         lib = {{ path = 'lib.rs' }}
         bin = [{{ name = 'exported', path = 'main.rs' }}]
-        dependencies.mfld.path = {:?}
-        profile.dev.debug = false",
+        dependencies.mfld.path = {:?}",
         workspace.join("core")
     );
     let main = format!(
@@ -37,14 +41,9 @@ fn a_no_std_module_predicts_as_the_command_does() {
     }
     fs::copy(workspace.join("Cargo.lock"), folder().join("Cargo.lock")).unwrap();
 
-    // The test of installation builds here too, and shares the dependencies.
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside");
-    run(Command::new(env!("CARGO"))
-        .args(["build", "--offline", "--target-dir"])
-        .arg(&target)
-        .current_dir(folder()));
+    run(cargo("build").current_dir(folder()));
     for case in CASES.iter() {
-        let mut driver = Command::new(target.join("debug/exported"));
+        let mut driver = Command::new(target().join("debug/exported"));
         case.check(&run(driver.arg(&case.name).stdin(case.rows())));
     }
 }

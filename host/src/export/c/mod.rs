@@ -77,8 +77,8 @@ pub fn source<N: Spelling>(network: &Network<'_, N>, out: &Path) -> String {
     let name = prefix(out);
     let is_header = out.extension().is_none_or(|extension| extension != "c");
     let fill = |template: &str| {
-        template
-            .replace("$title", &network.title())
+        network
+            .fill(template)
             .replace("$linkage ", if is_header { "static inline " } else { "" })
             .replace("$number", N::TYPE)
             .replace("$value", network.units().map_or(N::TYPE, |_| "double"))
@@ -90,8 +90,6 @@ pub fn source<N: Spelling>(network: &Network<'_, N>, out: &Path) -> String {
                     "1.0f"
                 },
             )
-            .replace("$inputs", &network.inputs().to_string())
-            .replace("$classes", &network.class_names().count().to_string())
             .replace("$NAME", &name.to_ascii_uppercase())
             .replace("$name", &name)
     };
@@ -99,13 +97,21 @@ pub fn source<N: Spelling>(network: &Network<'_, N>, out: &Path) -> String {
         let declaration = format!("static const char *const {name}_{what}_names[]");
         array(&declaration, names.map(string_literal))
     };
+    let entry = match network.window_rows() {
+        None => include_str!("table.c.in"),
+        Some(_) => include_str!("window.c.in"),
+    };
+    let (declarations, definitions) = entry.split_once("$definitions\n").unwrap_or_default();
     [
         fill(include_str!("head.c.in")),
+        fill(declarations),
         names("class", &mut network.class_names()),
         names("column", &mut network.column_names()),
         fill(&data(network)),
         fill(N::CODE),
-        fill(include_str!("tail.c.in")),
+        fill(include_str!("shared.c.in")),
+        fill(definitions),
+        "#endif\n".to_owned(),
     ]
     .join("\n")
 }

@@ -26,6 +26,10 @@ pub trait Arithmetic: Number + Into<f64> {
 }
 
 pub fn model<N: Arithmetic>(network: &Network<'_, N>) -> Result<Vec<u8>> {
+    ensure!(
+        network.window_rows().is_none(),
+        "the model was trained on recordings, whose window features ONNX export lacks; use --format c or rust"
+    );
     let graph = Graph::default();
     // A column has a unit because a float would lose some of its values.
     let kind = network.units().map_or(Kind::Float, |_| Kind::Double);

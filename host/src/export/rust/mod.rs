@@ -23,15 +23,16 @@ impl Spelling for i16 {
 
 pub fn source<N: Spelling>(network: &Network<'_, N>) -> String {
     let fill = |template: &str| {
-        template
-            .replace("$title", &network.title())
-            .replace("$number", N::KIND.name())
+        network
+            .fill(template)
             .replace("$value", network.units().map_or(N::KIND.name(), |_| "f64"))
             .replace("$nearest", N::NEAREST)
-            .replace("$inputs", &network.inputs().to_string())
-            .replace("$classes", &network.class_names().count().to_string())
     };
-    let predict = match network.units() {
+    let entry = fill(match network.window_rows() {
+        None => include_str!("table.rs.in"),
+        Some(_) => include_str!("window.rs.in"),
+    });
+    let readings = match network.units() {
         None => fill(include_str!("plain.rs.in")),
         Some(units) => {
             let units = debug_items(units.iter().map(|unit| (unit.origin, unit.step)));
@@ -41,7 +42,8 @@ pub fn source<N: Spelling>(network: &Network<'_, N>) -> String {
     let frozen = &network.frozen;
     format!(
         "{head}
-{predict}
+{entry}
+{readings}
 /// Each class's name.
 #[allow(dead_code)]
 #[rustfmt::skip]
@@ -50,7 +52,7 @@ pub static CLASS_NAMES: [&str; CLASSES] = [{class_names}];
 /// Each column's name, in the order of a row's values.
 #[allow(dead_code)]
 #[rustfmt::skip]
-pub static COLUMN_NAMES: [&str; INPUTS] = [{column_names}];
+pub static COLUMN_NAMES: [&str; COLUMNS] = [{column_names}];
 
 #[allow(clippy::approx_constant, clippy::excessive_precision, clippy::unreadable_literal)]
 #[rustfmt::skip]
