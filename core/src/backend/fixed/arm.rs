@@ -1,7 +1,7 @@
 //! Safe ways into the assembly that each Arm back end has.
 
 use super::block::{Quad, Sums, overlap};
-use super::isa::{chain_lanes, narrow_lanes, scale_values, tanh_rows};
+use super::isa::{chain_lanes, narrow_lanes, scale_values};
 use crate::backend::Row;
 use crate::number::integer::Column;
 
@@ -10,13 +10,6 @@ pub fn scale(columns: &[Column], readings: &[i16], out: &mut [i16]) {
     if len > 0 {
         // SAFETY: all three have `len` values, which is not 0.
         unsafe { scale_values(columns.as_ptr(), readings.as_ptr(), out.as_mut_ptr(), len) }
-    }
-}
-
-pub fn tanh(rows: &mut [Row<i16>]) {
-    if !rows.is_empty() {
-        // SAFETY: these are the bounds of a slice that is not empty.
-        unsafe { tanh_rows(rows.as_mut_ptr(), size_of_val(rows)) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The pieces that a product is cut into: a few rows of the matrix, by four lanes.
 
-use core::hint::cold_path;
+use core::array::from_fn;
 use core::mem::MaybeUninit;
 
 use super::isa;
@@ -48,8 +48,8 @@ impl Quad {
 
 /// The arguments of an inner loop, in the order in which assembly loads them. Steps are in bytes.
 ///
-/// `entries` has `height` × `depth` entries, `lanes` has `depth` rows, and neither count is 0.
-/// One of the two steps is that of a single entry.
+/// `entries` has `height` × `depth` entries, `lanes` has `depth` rows, and the height is not 0.
+/// One of the two steps is that of a single entry. `isa::sum` needs a depth of at least 2.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Block {
@@ -87,17 +87,33 @@ impl Block {
             let sums = first_mut(&mut scratch, out.len());
             for quad in Quad::all() {
                 block.lanes = rows.as_ptr().cast::<i16>().wrapping_add(quad.first_lane());
-                if block.depth == 0 {
-                    cold_path();
-                    sums.fill(MaybeUninit::new(start[0]));
-                } else {
-                    // SAFETY: the block lies within `inputs` and `rows`, and `sums` has its height.
-                    unsafe { isa::sum(&block, start, sums.as_mut_ptr().cast()) };
+                // SAFETY: the block lies within `inputs` and `rows`, and `sums` has its height.
+                unsafe {
+                    match block.depth {
+                        2.. => isa::sum(&block, start, sums.as_mut_ptr().cast()),
+                        1 => block.multiply(start[0][0], sums),
+                        0 => clear(start, sums),
+                    }
                 }
-                // SAFETY: both branches wrote every sum.
+                // SAFETY: each branch wrote every sum.
                 finish(unsafe { sums.assume_init_ref() }, out, quad);
             }
             block = block.skip(isa::BLOCK_ROWS);
+        }
+    }
+
+    /// The sums of a block that is one deep, as the slope of a network with one output is. Its
+    /// lanes can stay in registers.
+    #[inline(never)]
+    unsafe fn multiply(&self, start: i32, sums: &mut [MaybeUninit<Sums>]) {
+        // SAFETY: the block has one row of lanes.
+        let lanes: Sums = from_fn(|lane| unsafe { *self.lanes.add(lane) }.into());
+        let (mut entry, step) = (self.entries, self.row_step);
+        for sums in sums {
+            // SAFETY: the block has an entry for each row of `sums`.
+            let factor = i32::from(unsafe { *entry });
+            sums.write(lanes.map(|lane| start + factor * lane));
+            entry = entry.wrapping_byte_add(step);
         }
     }
 
@@ -133,6 +149,13 @@ impl Block {
             part.entries = part.entries.wrapping_byte_add(depth * part.depth_step);
         }
     }
+}
+
+/// The sums of no terms, which only the drawing of the first particles asks for.
+#[cold]
+#[inline(never)]
+fn clear(start: &Start, sums: &mut [MaybeUninit<Sums>]) {
+    sums.fill(MaybeUninit::new(start[0]));
 }
 
 /// How many rows both have, if any, and the quad's place in the first.

@@ -12,6 +12,7 @@ use crate::number::integer::{Column, INPUT_BITS, Rates, SCORE_BITS, UNIT_BITS, r
 use crate::random::Streams;
 
 const INPUT_HALF: Start = [[1 << (INPUT_BITS - 1); QUAD]; 2];
+const GRADIENT_START: Start = [[(1 << (INPUT_BITS - 1)) + isa::GRADIENT_BIAS; QUAD]; 2];
 const UNIT_HALF: Start = [[1 << (UNIT_BITS - 1); QUAD]; 2];
 
 // Two rows share a pair of normals, so only the last block may have an odd height.
@@ -33,7 +34,10 @@ impl Kernels<i16> for Tuned {
     }
 
     fn tanh(&self, rows: &mut [Row<i16>]) {
-        isa::tanh(rows);
+        if !rows.is_empty() {
+            // SAFETY: these are the bounds of a slice that is not empty.
+            unsafe { isa::tanh_rows(rows.as_mut_ptr(), size_of_val(rows)) }
+        }
     }
 
     fn score(&self, heads: &[Row<i16>], activations: &[Row<i16>], share: i16, scores: &mut [i16]) {
@@ -61,7 +65,10 @@ impl Kernels<i16> for Tuned {
             let sums = first_mut(&mut scratch, weights.len());
             for quad in Quad::all() {
                 for (sums, row) in sums.iter_mut().zip(gradient) {
-                    sums.write(quad.of(row).map(|value| i32::from(value) << INPUT_BITS));
+                    sums.write(
+                        quad.of(row)
+                            .map(|value| (i32::from(value) << INPUT_BITS) + isa::GRADIENT_BIAS),
+                    );
                 }
                 // SAFETY: `gradient` is no shorter than `weights`, so every sum was written.
                 descend_quad(
@@ -87,7 +94,7 @@ impl Kernels<i16> for Tuned {
             inputs,
             deltas,
             weights,
-            &INPUT_HALF,
+            &GRADIENT_START,
             &mut |sums, weights, quad| {
                 descend_quad(sums, weights, quad, noise, rates);
             },

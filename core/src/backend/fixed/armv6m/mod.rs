@@ -7,7 +7,7 @@ mod descend;
 mod elementwise;
 mod product;
 
-pub use super::arm::{chain, narrow, scale, tanh};
+pub use super::arm::{chain, narrow, scale};
 pub use descend::descend_lanes;
 pub use elementwise::{chain_lanes, dot, narrow_lanes, scale_values, tanh_rows};
 pub use product::sum;
@@ -15,3 +15,5 @@ pub use product::sum;
 pub const NAME: &str = "armv6m";
 /// Sixteen inputs and the bias, rounded up to a pair.
 pub const BLOCK_ROWS: usize = 18;
+/// What `descend_lanes` wants added to each sum.
+pub const GRADIENT_BIAS: i32 = 0;

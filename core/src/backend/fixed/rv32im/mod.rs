@@ -1,6 +1,7 @@
 //! The inner loops for RV32IM.
 
 mod descend;
+mod elementwise;
 mod product;
 
 use core::hint::cold_path;
@@ -9,14 +10,17 @@ use super::block::{Quad, Sums};
 use crate::backend::Row;
 use crate::number::integer::{INPUT_BITS, UNIT_BITS, round_shift};
 
-pub use crate::backend::scalar::integer::{dot, tanh};
 pub(super) use crate::backend::scalar::scale;
 pub use descend::descend_lanes;
+pub use elementwise::{dot, tanh_rows};
 pub use product::sum;
 
 pub const NAME: &str = "rv32im";
 /// Each takes 16 bytes of stack. There is no panel beside them.
 pub const BLOCK_ROWS: usize = 9 * product::TILE_ROWS;
+
+/// Makes the sums of a gradient that does not saturate unsigned, so that one branch checks them.
+pub const GRADIENT_BIAS: i32 = 1 << (15 + INPUT_BITS);
 
 /// One branch, which is not taken, where a clamp takes two.
 #[inline(always)]

@@ -22,21 +22,22 @@ pub unsafe fn sum(block: &Block, start: &Start, sums: *mut Sums) {
             sum_tiles(block, start[0][0], sums, sums.add(tiled));
         }
         for row in tiled..block.height {
-            sum_row(&block.skip(row), start[0], sums.add(row));
+            sum_row(block, row, start[0][0], sums.add(row));
         }
     }
 }
 
-/// The sums of the block's first row.
+/// The sums of one of the block's rows.
 #[inline(never)]
-unsafe fn sum_row(block: &Block, mut sums: Sums, out: *mut Sums) {
-    let (mut entry, mut lanes) = (block.entries, block.lanes);
+unsafe fn sum_row(block: &Block, row: usize, start: i32, out: *mut Sums) {
+    let (mut entry, mut lanes) = (block.skip(row).entries, block.lanes);
+    let mut sums = [start; QUAD];
     let end = lanes.wrapping_add(block.depth * LANES);
     // SAFETY: it reads `depth` entries and rows of the block, and writes one row of sums.
     unsafe {
         while lanes != end {
-            for (sum, lane) in sums.iter_mut().zip(lanes.cast::<[i16; QUAD]>().read()) {
-                *sum += i32::from(*entry) * i32::from(lane);
+            for (index, sum) in sums.iter_mut().enumerate() {
+                *sum = sum.wrapping_add(i32::from(*entry) * i32::from(*lanes.add(index)));
             }
             entry = entry.wrapping_byte_add(block.depth_step);
             lanes = lanes.wrapping_add(LANES);
@@ -53,8 +54,9 @@ unsafe fn sum_row(block: &Block, mut sums: Sums, out: *mut Sums) {
 ///     for each k: sums[row][lane] += entries[row][k] * lanes[k][lane]
 /// ```
 ///
-/// A turn of the loop takes eight k, and the first turn is entered part of the way in. There is one
-/// loop for entries that are adjacent along a row, and one for those that are adjacent across rows.
+/// The first k also sets the sums. A turn of the loop takes eight more, and the first turn is entered
+/// part of the way in. There is one loop for entries that are adjacent along a row, and one for
+/// those that are adjacent across rows.
 /// No product is used by the very next instruction, which would stall.
 ///
 /// | Register | In the loop |
@@ -78,6 +80,8 @@ unsafe extern "C" fn sum_tiles(block: &Block, start: i32, sums: *mut Sums, end: 
         .set    .Ltile_sums, 72
         .set    .Ltile_sums_end, 76
         .set    .Ltile_start, 80
+        .set    .Ltile_first_lanes, 84
+        .set    .Ltile_rewind, 88
 
     .macro each_word op, base, registers:vararg
         .set    .Ltile_at, 0
@@ -87,19 +91,28 @@ unsafe extern "C" fn sum_tiles(block: &Block, start: i32, sums: *mut Sums, end: 
       .endr
     .endm
 
+    # For the first k, every sum starts from the last one.
+    .macro accumulate sum, product
+      .if .Ltile_is_first
+        add     \sum, s7, \product
+      .else
+        add     \sum, \sum, \product
+      .endif
+    .endm
+
     # Loads the next row's entry, if there is one, under the last two additions.
     .macro multiply_row sum0, sum1, sum2, sum3, next
         mul     t1, t0, s8
         mul     t2, t0, s9
-        add     \sum0, \sum0, t1
+        accumulate \sum0, t1
         mul     t1, t0, s10
-        add     \sum1, \sum1, t2
+        accumulate \sum1, t2
         mul     t2, t0, s11
       .ifnb \next
         lh      t0, \next
       .endif
-        add     \sum2, \sum2, t1
-        add     \sum3, \sum3, t2
+        accumulate \sum2, t1
+        accumulate \sum3, t2
     .endm
 
     .macro multiply_tile k, row0, row1, row2, row3
@@ -114,20 +127,25 @@ unsafe extern "C" fn sum_tiles(block: &Block, start: i32, sums: *mut Sums, end: 
         multiply_row s4, s5, s6, s7
     .endm
 
+    .macro multiply_k along, k
+      .if \along
+        multiply_tile \k, 2*\k(t3), 2*\k(t4), 2*\k(t5), 2*\k(t6)
+      .else
+        multiply_tile \k, 0(t3), 2(t3), 4(t3), 6(t3)
+        add     t3, t3, t4
+      .endif
+    .endm
+
     .macro tile_loop along
         la      t0, 4f
         add     t0, t0, t6
         lw      t0, 0(t0)
         sw      t0, .Ltile_entry(sp)
         j       3f
+        .set    .Ltile_is_first, 0
       .irp k, 0, 1, 2, 3, 4, 5, 6, 7
     1\k:
-        .if \along
-          multiply_tile \k, 2*\k(t3), 2*\k(t4), 2*\k(t5), 2*\k(t6)
-        .else
-          multiply_tile \k, 0(t3), 2(t3), 4(t3), 6(t3)
-          add   t3, t3, t4
-        .endif
+        multiply_k \along, \k
       .endr
         lw      t0, .Ltile_lanes_end(sp)
         addi    ra, ra, 8 * 32
@@ -144,10 +162,9 @@ unsafe extern "C" fn sum_tiles(block: &Block, start: i32, sums: *mut Sums, end: 
         addi    t0, t0, 64
         beq     t0, t1, 9f
         sw      t0, .Ltile_sums(sp)
-    3:  lw      a0, .Ltile_start(sp)
+    3:  lw      s7, .Ltile_start(sp)
         lw      t3, .Ltile_entries(sp)
-        lw      ra, .Ltile_lanes(sp)
-        lw      t2, .Ltile_entry(sp)
+        lw      ra, .Ltile_first_lanes(sp)
       .if \along
         lw      t0, .Ltile_step(sp)
         add     t4, t3, t0
@@ -159,9 +176,16 @@ unsafe extern "C" fn sum_tiles(block: &Block, start: i32, sums: *mut Sums, end: 
         addi    t0, t3, 8
       .endif
         sw      t0, .Ltile_entries(sp)
-      .irp sum, a1, a2, a3, a4, a5, a6, a7, s0, s1, s2, s3, s4, s5, s6, s7
-        mv      \sum, a0
-      .endr
+        .set    .Ltile_is_first, 1
+        multiply_k \along, 0
+        lw      t2, .Ltile_entry(sp)
+      .if \along
+        lw      t0, .Ltile_rewind(sp)
+        .irp row, t3, t4, t5, t6
+          sub   \row, \row, t0
+        .endr
+      .endif
+        lw      ra, .Ltile_lanes(sp)
         jr      t2
         .balign 4
     4:  .word   10b, 11b, 12b, 13b, 14b, 15b, 16b, 17b
@@ -173,23 +197,25 @@ unsafe extern "C" fn sum_tiles(block: &Block, start: i32, sums: *mut Sums, end: 
         sw      a2, .Ltile_sums(sp)
         sw      a3, .Ltile_sums_end(sp)
         each_word lw, a0, a1, a2, a3, a4, a5, a6    # lanes, depth, entries, height, the steps
-        neg     t5, a2
+        sw      a1, .Ltile_first_lanes(sp)
+        li      t5, 1
+        sub     t5, t5, a2
         andi    t5, t5, 7                           # the k that the first turn skips
         slli    t6, t5, 2
         slli    a2, a2, 5
         add     a2, a2, a1
         sw      a2, .Ltile_lanes_end(sp)
+        addi    t5, t5, -1                          # less the one that is done before it
         slli    t0, t5, 5
         sub     a1, a1, t0
         sw      a1, .Ltile_lanes(sp)
+        sw      a3, .Ltile_entries(sp)
         li      t0, 2
         bne     a5, t0, 2f
-        sw      a3, .Ltile_entries(sp)
         sw      a6, .Ltile_step(sp)
         tile_loop 0
     2:  slli    t0, t5, 1
-        sub     a3, a3, t0
-        sw      a3, .Ltile_entries(sp)
+        sw      t0, .Ltile_rewind(sp)
         sw      a5, .Ltile_step(sp)
         tile_loop 1
     9:  each_word lw, sp, ra, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
@@ -197,6 +223,8 @@ unsafe extern "C" fn sum_tiles(block: &Block, start: i32, sums: *mut Sums, end: 
         ret
 
     .purgem each_word
+    .purgem accumulate
+    .purgem multiply_k
     .purgem multiply_row
     .purgem multiply_tile
     .purgem tile_loop

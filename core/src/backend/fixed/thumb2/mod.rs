@@ -14,7 +14,7 @@ mod descend;
 mod elementwise;
 mod product;
 
-pub use super::arm::{chain, narrow, scale, tanh};
+pub use super::arm::{chain, narrow, scale};
 pub use descend::descend_lanes;
 pub use elementwise::{chain_lanes, dot, narrow_lanes, scale_values, tanh_rows};
 pub use product::sum;
@@ -25,3 +25,5 @@ pub const NAME: &str = if DSP { "cortex-m-dsp" } else { "armv7m" };
 /// Each takes 16 bytes of stack. With DSP a product is so cheap that a block's set-up shows, and the
 /// chips have more RAM.
 pub const BLOCK_ROWS: usize = if DSP { 36 } else { 18 };
+/// What `descend_lanes` wants added to each sum.
+pub const GRADIENT_BIAS: i32 = 0;
