@@ -51,7 +51,9 @@ impl<'a> Probes<'a> {
             gradient: 0.0,
             noise,
         };
-        kernels().update(self.gradients, self.weights, &mut key.streams(0), &rates);
+        let mut noise = crate::random::Streams::UNSEEDED;
+        key.seed(&mut noise, 0);
+        kernels().update(self.gradients, self.weights, &mut noise, &rates);
         for (row, emphasis) in self.weights.iter_mut().zip(emphasis) {
             row.iter_mut().for_each(|weight| *weight *= emphasis);
         }
