@@ -134,6 +134,18 @@ fn a_board_goes_on_from_a_model_of_the_hosts_as_the_host_would() {
 }
 
 #[test]
+fn a_board_trains_with_the_transform_that_was_asked_for() {
+    let folder = tempdir().unwrap();
+    let data = first_digits(folder.path(), 60);
+    for transform in ["diagonal", "full"] {
+        let options = format!("{SMALL_JOB} --backend scalar --transform {transform}");
+        let (report, bytes) = train(firmware!(), &data, &options);
+        assert_eq!(report["transform"], transform);
+        assert!(bytes == train(mfld!(), &data, &options).1, "{transform}");
+    }
+}
+
+#[test]
 fn the_microbit_learns_the_digits_to_90_percent_from_200_rows_in_its_ram() {
     let folder = tempdir().unwrap();
     let data = first_digits(folder.path(), 200);

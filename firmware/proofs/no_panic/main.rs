@@ -18,6 +18,7 @@ mod field;
 mod model;
 mod signs;
 mod trainer;
+mod transform;
 
 use core::hint::black_box;
 
@@ -37,6 +38,7 @@ fn main() -> ! {
 
 fn api<N: mfld::Number>() {
     trainer::api::<N>();
+    transform::api::<N>();
     model::api::<N>();
     field::api::<N>();
 }

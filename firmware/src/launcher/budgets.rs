@@ -104,11 +104,24 @@ fn steps(figures: &mut Figures) -> Result<String> {
 }
 
 fn footprints(figures: &mut Figures) -> Result<String> {
-    let mut table = String::from("| Board | Number | Trainer's flash, bytes |\n|---|---|--:|\n");
-    for (board, number, image) in FOOTPRINTS {
-        let bytes = Image::build(Board::named(board).context(board)?, image, &[])?.code_bytes()?;
-        writeln!(table, "| `{board}` | {number} | {} |", with_commas(bytes))?;
-        figures.insert(format!("{board} {number}: flash_bytes"), bytes);
+    let mut table = String::from(
+        "| Board | Number | Flash at `opt-level = 3`, bytes | Flash at `\"s\"`, bytes |\n|---|---|--:|--:|\n",
+    );
+    for (name, number, image) in FOOTPRINTS {
+        let board = Board::named(name).context(name)?;
+        write!(table, "| `{name}` | {number} |")?;
+        for (level, built) in [
+            ("3", Image::build(board, image, &[])?),
+            ("s", Image::build_small(board, image)?),
+        ] {
+            let bytes = built.code_bytes()?;
+            write!(table, " {} |", with_commas(bytes))?;
+            figures.insert(
+                format!("{name} {number}, opt-level {level}: flash_bytes"),
+                bytes,
+            );
+        }
+        table.push('\n');
     }
     Ok(table)
 }

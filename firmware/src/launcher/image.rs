@@ -44,6 +44,25 @@ impl Image {
 
     /// Builds one of this package's example targets, with `features` beside the board's own.
     pub fn build(board: &'static Board, name: &str, features: &[&str]) -> Result<Self> {
+        Self::build_with(board, name, features, &[])
+    }
+
+    /// Builds an example target for size rather than for speed.
+    pub fn build_small(board: &'static Board, name: &str) -> Result<Self> {
+        Self::build_with(
+            board,
+            name,
+            &[],
+            &["--config", "profile.device.opt-level='s'"],
+        )
+    }
+
+    fn build_with(
+        board: &'static Board,
+        name: &str,
+        features: &[&str],
+        cargo_args: &[&str],
+    ) -> Result<Self> {
         require_target(board.target)?;
         // Boards with one target share an output path, and Cargo's lock ends before the file is read.
         let _lock = lock_builds().context("cannot lock target/firmware.lock")?;
@@ -64,6 +83,7 @@ impl Image {
                 &[&[board.feature], features].concat().join(","),
             ])
             .args(["--message-format", "json-render-diagnostics"])
+            .args(cargo_args)
             // Flags meant for the PC, such as target-cpu=native, must not reach the board.
             .env("CARGO_ENCODED_RUSTFLAGS", "")
             .stdin(Stdio::null())

@@ -10,6 +10,7 @@ use host::memory::Memory;
 use host::model::Model;
 use host::output::{self, note};
 use host::training::{BackendArg, History, Job, NumberArg, TrainArgs, hold_out};
+use host::transform::Transform;
 use mfld::{Number, NumberKind, Trainer};
 use serde_json::json;
 
@@ -75,9 +76,9 @@ fn train<N: Number>(emulator: &Emulator, job: &Job<'_, N>) -> Result<Option<Eval
         None => guest.fit(&job.train, job.test.as_ref(), args.out.as_deref())?,
         Some(split) => {
             let (kept, held) = (job.train.select(&split.kept), job.train.select(&split.held));
-            let trial = guest.fit(&kept, Some(&held), None)?;
+            let mut trial = guest.fit(&kept, Some(&held), None)?;
             if args.out.is_some() {
-                guest.fit(&job.train, None, args.out.as_deref())?;
+                trial.transform = guest.fit(&job.train, None, args.out.as_deref())?.transform;
             }
             trial
         }
@@ -108,6 +109,7 @@ enum Place {
 struct Outcome {
     backend: BackendName,
     history: History,
+    transform: Transform,
     evaluation: Option<Evaluation>,
 }
 
@@ -182,6 +184,7 @@ impl<N: Number> Guest<'_, N> {
         let predictions = machine.read(PREDICTIONS)?;
         Ok(Outcome {
             backend,
+            transform: Transform::of(&trainer),
             history: history(&machine.read(LOSSES)?),
             evaluation: test
                 .map(|test| evaluation(&predictions, &test.labels, trainer.shape().classes)),
@@ -221,6 +224,7 @@ impl<N: Number> Guest<'_, N> {
                 "steps": settings.steps,
                 "seed": settings.seed,
                 "number": number,
+                "transform": outcome.transform.name(),
                 "backend": backend,
                 "seconds": seconds,
             }));

@@ -1,0 +1,86 @@
+//! Every back end conforms, is the one that runs, and keeps to its budget.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use ::firmware::boards;
+use ::firmware::launcher::{excesses, find_qemu};
+use end_to_end::{Run, firmware, text, workspace};
+
+#[test]
+fn each_boards_own_back_ends_conform() {
+    for board in boards::ALL {
+        let stdout = text(&firmware!(board.name).arg("conformance").succeeds().stdout);
+        let conforms = |backend: &str| stdout.contains(&format!("on {backend} conforms"));
+        assert!(conforms(board.i16_backend), "{stdout}");
+        assert_eq!(conforms(board.f32_backend), board.has_fpu(), "{stdout}");
+    }
+}
+
+#[test]
+fn the_vector_kernels_conform_at_other_vector_lengths() {
+    for bits in [256, 1024] {
+        let cpu = format!("-cpu rv32,v=true,vlen={bits},elen=32,vext_spec=v1.0");
+        firmware!("virt-v")
+            .args(["--qemu", &cpu, "conformance"])
+            .succeeds();
+    }
+}
+
+#[test]
+fn every_figure_is_within_its_budget() {
+    firmware!().arg("budgets").succeeds();
+}
+
+#[test]
+fn a_figure_past_its_budget_or_without_one_is_reported() {
+    let figures = |pairs: &[(&str, u64)]| -> BTreeMap<_, _> {
+        pairs
+            .iter()
+            .map(|&(name, figure)| (name.to_owned(), figure))
+            .collect()
+    };
+    assert_eq!(
+        excesses(
+            &figures(&[("at", 5), ("new", 1), ("past", 6)]),
+            &figures(&[("at", 5), ("past", 5)])
+        ),
+        [
+            "new is 1, and has no budget",
+            "past is 6, past its budget of 5"
+        ],
+    );
+}
+
+/// Runs the core's own conformance tests under a user-mode emulator, demanding `backend`.
+#[cfg(target_os = "linux")]
+fn conform_under(emulator: &str, emulator_args: &[&str], cargo_args: &str, backend: &str) {
+    let emulator = find_qemu(emulator).unwrap();
+    let runner = serde_json::json!([&[emulator.to_str().unwrap()], emulator_args].concat());
+    let output = (Command::new(env!("CARGO")).current_dir(workspace()))
+        .words("test --package mfld --features conformance --test conformance")
+        .words(cargo_args)
+        .args(["--config", &format!("target.'cfg(unix)'.runner={runner}")])
+        .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_MUSL_LINKER", "rust-lld")
+        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .env("MFLD_BACKEND", backend)
+        .succeeds();
+    assert!(text(&output.stdout).contains("the_best_back_ends_conform ... ok"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn neon_conforms_on_aarch64() {
+    conform_under(
+        "qemu-aarch64",
+        &[],
+        "--target aarch64-unknown-linux-musl",
+        "neon",
+    );
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn an_x86_without_avx2_falls_back_to_scalar_code() {
+    conform_under("qemu-x86_64", &["-cpu", "Nehalem"], "", "scalar");
+}
