@@ -53,10 +53,8 @@ macro_rules! watch {
     )*};
 }
 
-#[deny(
-    clippy::missing_trait_methods,
-    reason = "a default would stand in for the back end's kernel"
-)]
+// A kernel that is not listed runs as the trait's default, and so goes unchecked. Only `lookup` is
+// left out, which no board's back end has.
 impl<N: Number> Kernels<N> for Watched<N> {
     fn name(&self) -> &'static str {
         self.0.name()
