@@ -75,8 +75,10 @@ pub enum Method {
     Mfld,
     /// Kernel ridge regression with the tangent kernel of a two-layer ReLU network
     Ntk,
-    /// Kernel ridge regression with a polynomial kernel of degree K
+    /// Kernel ridge regression with the polynomial kernel (1 + z·z′)^K
     Polynomial,
+    /// Kernel ridge regression with (z·z′)^K, which spends nothing on most lower degrees
+    Homogeneous,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -56,6 +56,7 @@ impl Experiment {
             Method::Mfld => Learner::Network(Network::new(args, &problem)?),
             Method::Ntk => Learner::Kernel(Kernel::Tangent),
             Method::Polynomial => Learner::Kernel(Kernel::Polynomial { degree }),
+            Method::Homogeneous => Learner::Kernel(Kernel::Homogeneous { degree }),
         };
         ensure!(
             args.method == Method::Mfld
@@ -96,6 +97,7 @@ impl Experiment {
             Learner::Network(network) => network.describe(&mut setup),
             Learner::Kernel(Kernel::Tangent) => setup.method = Method::Ntk,
             Learner::Kernel(Kernel::Polynomial { .. }) => setup.method = Method::Polynomial,
+            Learner::Kernel(Kernel::Homogeneous { .. }) => setup.method = Method::Homogeneous,
         }
         setup
     }

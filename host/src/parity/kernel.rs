@@ -19,16 +19,17 @@ const RIDGES: [f64; 6] = [1e-6, 1e-3, 1e-2, 1e-1, 1.0, 10.0];
 /// The rows that are scored at once, which bounds the memory for a test set.
 const BLOCK_ROWS: usize = 256;
 
-/// Each takes the rows scaled to a mean squared length of 1, with a 1 appended.
-///
-/// That 1 is the network's bias. Without it the ReLU kernel has no odd degree above the first, and
+/// Each takes the rows scaled to a mean squared length of 1. All but the last append a 1 to them,
+/// which is a network's bias. Without it the ReLU kernel has no odd degree above the first, and
 /// could never learn a 3-parity.
 #[derive(Clone, Copy, Debug)]
 pub enum Kernel {
     /// The neural tangent kernel of an infinitely wide two-layer ReLU network, both layers trained.
     Tangent,
-    /// (x·x′)^degree.
+    /// (1 + z·z′)^degree.
     Polynomial { degree: i32 },
+    /// (z·z′)^degree.
+    Homogeneous { degree: i32 },
 }
 
 impl Kernel {
@@ -40,8 +41,12 @@ impl Kernel {
                 let (overlap, sine) = (PI - cosine.acos(), (1.0 - cosine * cosine).sqrt());
                 lengths * (2.0 * cosine * overlap + sine) / (2.0 * PI)
             }
-            Self::Polynomial { degree } => inner.powi(degree),
+            Self::Polynomial { degree } | Self::Homogeneous { degree } => inner.powi(degree),
         }
+    }
+
+    fn bias(self) -> f64 {
+        f64::from(!matches!(self, Self::Homogeneous { .. }))
     }
 
     /// A row for each of `left`, and a column for each of `right`.
@@ -65,12 +70,12 @@ struct Points {
 }
 
 impl Points {
-    /// `gain` scales the readings. All is then divided by √2, which keeps the lengths near 1.
-    fn new(data: &Dense, rows: Range<usize>, gain: f64) -> Self {
+    /// `gain` scales the readings. With the `bias` appended, the lengths are brought back near 1.
+    fn new(data: &Dense, rows: Range<usize>, gain: f64, bias: f64) -> Self {
         let columns = DMatrix::from_fn(data.dim + 1, rows.len(), |index, row| {
             let readings = &data.readings[(rows.start + row) * data.dim..][..data.dim];
-            let value = readings.get(index).map_or(1.0, |&z| gain * f64::from(z));
-            value / 2f64.sqrt()
+            let value = readings.get(index).map_or(bias, |&z| gain * f64::from(z));
+            value / (1.0 + bias * bias).sqrt()
         });
         let targets = data.labels[rows.clone()].iter();
         Self {
@@ -91,12 +96,15 @@ pub struct Regression {
 }
 
 impl Regression {
-    /// Chooses the ridge that classifies the held-out rows best, then fits all rows with it.
+    /// Chooses the ridge whose scores align best with the held-out labels, then fits all rows with it.
+    ///
+    /// Near chance, held-out accuracy is too noisy to choose by, and squared error rewards the ridge
+    /// that shrinks every score to zero. Either would make the baseline weaker than it is.
     pub fn fit(kernel: Kernel, data: &Dense) -> Result<Self> {
         let rows = data.labels.len();
         let square: f64 = data.readings.iter().map(|&z| f64::from(z).powi(2)).sum();
         let gain = (rows as f64 / square).sqrt();
-        let points = Points::new(data, 0..rows, gain);
+        let points = Points::new(data, 0..rows, gain, kernel.bias());
         let gram = kernel.matrix(&points, &points);
 
         let held = rows / HELD_OUT_PERIOD;
@@ -108,8 +116,7 @@ impl Regression {
             let coefficients = solve(kept_gram, ridge, points.targets.rows(0, kept).into())?;
             let scores = gram.view((kept, 0), (held, kept)) * coefficients;
             let margins = scores.component_mul(&points.targets.rows(kept, held));
-            let margins = Margins(margins.data.into());
-            Some(((margins.accuracy(), -margins.squared_error()), ridge))
+            Some((Margins(margins.data.into()).alignment(), ridge))
         };
         let best = (RIDGES.into_iter().filter_map(trial))
             .reduce(|best, next| if next.0 > best.0 { next } else { best });
@@ -129,7 +136,8 @@ impl Regression {
     pub fn margins(&self, data: &Dense) -> Margins {
         let (rows, mut margins) = (data.labels.len(), Vec::new());
         for start in (0..rows).step_by(BLOCK_ROWS) {
-            let block = Points::new(data, start..rows.min(start + BLOCK_ROWS), self.gain);
+            let block = start..rows.min(start + BLOCK_ROWS);
+            let block = Points::new(data, block, self.gain, self.kernel.bias());
             let scores = self.kernel.matrix(&block, &self.points) * &self.coefficients;
             margins.extend(&scores.component_mul(&block.targets));
         }

@@ -94,7 +94,7 @@ impl Report {
         let number = |value: f32| format!("{value:.4}");
         let share = |share: f32| {
             let chance = setup.degree as f64 / setup.dim as f64;
-            format!("{}, from {}", percent(share.into()), percent(chance))
+            format!("{} ({} by chance)", percent(share.into()), percent(chance))
         };
         let lines = [
             ("S²", Some(number(outcome.s_squared))),

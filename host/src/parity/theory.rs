@@ -28,8 +28,10 @@ impl Margins {
         self.mean(|margin| (-margin).exp().ln_1p())
     }
 
-    pub fn squared_error(&self) -> f64 {
-        self.mean(|margin| (1.0 - margin).powi(2))
+    /// The cosine between the scores and the labels.
+    pub fn alignment(&self) -> f64 {
+        let size = self.mean(|margin| margin * margin).sqrt();
+        self.mean(|margin| margin) / size.max(f64::MIN_POSITIVE)
     }
 
     pub fn smallest(&self) -> f64 {
