@@ -38,7 +38,7 @@ fn listed(single: &Arg) -> Arg {
     let choices = single.get_possible_values();
     if single.get_action().takes_values() && !choices.is_empty() {
         let names: Vec<&str> = choices.iter().map(|choice| choice.get_name()).collect();
-        help += &format!(": {}", names.join(", "));
+        help += &format!(" [possible values: {}]", names.join(", "));
     }
     if let [default] = single.get_default_values() {
         help += &format!(" [default: {}]", default.to_string_lossy());

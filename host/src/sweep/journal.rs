@@ -1,14 +1,14 @@
 //! The file that a running sweep adds to.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use super::grid::{Grid, key};
-use super::results::{FORMAT, Place, Results, Row, cells, to_csv};
+use super::results::{FORMAT, Place, Results, Row, cells, contents, to_csv};
 use crate::output::{self, printable};
 use crate::parity::{Outcome, Setup};
 
@@ -24,12 +24,13 @@ impl Journal {
     /// Takes up the rows that `path` holds, each of which must be a point of `grid`.
     pub fn open(path: &Path, grid: &Grid) -> Result<Self> {
         let mut file = lock(path)?;
+        let stored = contents(path, &file)?;
         let mut indices = HashMap::new();
         for (index, setup) in grid.setups.iter().enumerate() {
             indices.insert(key(setup)?, index);
         }
         let mut rows = BTreeMap::new();
-        for row in Results::read(path)?.into_all_rows(path)? {
+        for row in Results::parse(path, &stored)?.into_all_rows(path)? {
             let Some(&index) = indices.get(&key(&row.setup)?) else {
                 bail!(
                     "{}, line {}: {}; give the options that made the file, or another --out",
@@ -44,7 +45,7 @@ impl Journal {
 
         // The grid may have grown, or the last row been cut short.
         let tidy = to_csv(rows.values(), true)?;
-        if fs::read(path)? != tidy {
+        if stored != tidy {
             drop(file);
             output::save(path, &tidy)?;
             file = lock(path)?;
@@ -78,7 +79,11 @@ impl Journal {
 
 /// Opens the file to append to, and keeps other sweeps out of it.
 pub fn lock(path: &Path) -> Result<File> {
-    let file = File::options().append(true).create(true).open(path);
+    let file = File::options()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path);
     let file = file.with_context(|| format!("cannot write {}", path.display()))?;
     // Some cluster file systems have no locks, and a sweep must still run there.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {

@@ -4,7 +4,8 @@
 //! as a whole one.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -65,6 +66,17 @@ pub fn to_csv<'a>(rows: impl IntoIterator<Item = &'a Row>, with_header: bool) ->
     Ok(writer.into_inner()?)
 }
 
+/// The bytes of an open file. On Windows, only the handle that holds a lock can read.
+pub fn contents(path: &Path, file: &File) -> Result<Vec<u8>> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let size = file.take(MAX_FILE_BYTES).read_to_end(&mut bytes);
+    ensure!(
+        (size.with_context(|| format!("cannot read {name}"))? as u64) < MAX_FILE_BYTES,
+        "{name} is larger than any sweep's results; name another file"
+    );
+    Ok(bytes)
+}
+
 /// A file as it was read.
 pub struct Results {
     pub rows: Vec<Row>,
@@ -74,18 +86,11 @@ pub struct Results {
 
 impl Results {
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            ensure!(
-                fs::metadata(path)?.len() <= MAX_FILE_BYTES,
-                "it is larger than any sweep's results"
-            );
-            Ok(fs::read(path)?)
-        };
-        let bytes = read().with_context(|| format!("cannot read {}", path.display()))?;
-        Self::parse(path, &bytes)
+        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Self::parse(path, &contents(path, &file)?)
     }
 
-    fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
         let file = path.display();
         let mut reader = ReaderBuilder::new()
             .flexible(true)
