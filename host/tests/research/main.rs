@@ -1,0 +1,12 @@
+//! The parity experiments: their parts, their commands, and a small version of each claim.
+
+mod claims;
+mod generators;
+mod gibbs;
+mod kernels;
+mod parity;
+mod pictures;
+#[allow(dead_code, reason = "the command's own tests use the rest")]
+#[path = "../command/support.rs"]
+mod support;
+mod sweep;
