@@ -10,7 +10,7 @@ use mfld::{Error, Number, NumberKind, Shape, Trainer};
 
 use crate::memory::Memory;
 use crate::recordings::Windowing;
-use crate::table::{Column, Schema};
+use crate::table::{Column, Schema, positional_name};
 use crate::units::Unit;
 
 /// No model is longer, since its sections are found by 32-bit offsets.
@@ -116,7 +116,7 @@ impl Description {
             return Ok(Self::of_recordings(classes, windowing));
         }
         let names = read_names(reader, Tag::COLUMN_NAMES, shape.inputs)?
-            .unwrap_or_else(|| vec![String::new(); shape.inputs]);
+            .unwrap_or_else(|| (0..shape.inputs).map(positional_name).collect());
         let label = reader
             .name(Tag::LABEL_NAME, 0)?
             .map(|name| name.to_string())

@@ -51,12 +51,10 @@ impl Unit {
         match number {
             NumberKind::F32 => {
                 let is_too_coarse = median.abs() * f64::from(f32::EPSILON) * FLOAT_LEVELS > reach;
-                // Halving both keeps every difference within the size that a reading may have.
-                let step = if median.abs() > 1e20 { 2.0 } else { 1.0 };
                 if is_too_coarse {
                     Self {
                         origin: median,
-                        step,
+                        step: 1.0,
                     }
                 } else {
                     Self::IDENTITY

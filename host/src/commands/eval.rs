@@ -14,7 +14,7 @@ use crate::output;
 #[derive(clap::Args)]
 pub struct Args {
     model: PathBuf,
-    /// Labelled rows with the model's columns, or - for standard input
+    /// A labelled table with the model's columns (- for standard input), or a folder of recordings
     data: PathBuf,
     /// Print one JSON object
     #[arg(long)]

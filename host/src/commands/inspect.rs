@@ -5,12 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use mfld::model::Header;
-use mfld::{Number, NumberKind};
+use mfld::{Number, NumberKind, Scaling};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::model::Model;
 use crate::output::{self, printable};
+use crate::recordings::Windowing;
+use crate::transform::Transform;
 use crate::units::Unit;
 
 #[derive(clap::Args)]
@@ -50,12 +52,8 @@ fn inspect<N: Number>(args: &Args, model: &Model) -> Result<()> {
         ..
     } = model.header;
     let columns = columns::<N>(model)?;
-    let is_emphasised = |column: &Column<'_>| (column.emphasis - columns[0].emphasis).abs() > 1e-3;
-    let transform = match (shape.mixing, columns.iter().any(is_emphasised)) {
-        (true, _) => "full",
-        (false, true) => "diagonal",
-        (false, false) => "none",
-    };
+    let transform = Transform::of_model(model)?;
+    let window = model.description.windowing.as_ref().map(Windowing::summary);
     let lower = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
     // Through text, so that 0.1 is not widened to 0.10000000149.
     let short = |value: f32| value.to_string().parse::<f64>().ok();
@@ -65,7 +63,7 @@ fn inspect<N: Number>(args: &Args, model: &Model) -> Result<()> {
         ("inputs", json!(shape.inputs)),
         ("particles", json!(shape.particles)),
         ("classes", json!(model.description.schema.classes)),
-        ("transform", json!(transform)),
+        ("transform", json!(transform.name())),
         ("steps_taken", json!(step)),
         ("steps", json!(settings.steps)),
         (
@@ -88,7 +86,9 @@ fn inspect<N: Number>(args: &Args, model: &Model) -> Result<()> {
         ("arena_bytes", json!(shape.arena_bytes::<N>())),
     ];
     if args.json {
-        let all = facts.into_iter().chain([("columns", json!(columns))]);
+        let all = facts
+            .into_iter()
+            .chain([("columns", json!(columns)), ("window", json!(window))]);
         return output::print_json(&all.collect::<serde_json::Value>());
     }
     let mut text = String::new();
@@ -96,7 +96,8 @@ fn inspect<N: Number>(args: &Args, model: &Model) -> Result<()> {
         let shown = value.as_str().map_or(value.to_string(), str::to_owned);
         writeln!(text, "{:12} {}", name.replace('_', " "), printable(&shown))?;
     }
-    output::print(&(text + &column_table(columns, transform != "none")?))
+    text.extend(window.map(|window| window.to_string()));
+    output::print(&(text + &column_table(columns, transform != Transform::None)?))
 }
 
 fn columns<N: Number>(model: &Model) -> Result<Vec<Column<'_>>> {
@@ -127,7 +128,7 @@ fn columns<N: Number>(model: &Model) -> Result<Vec<Column<'_>>> {
                 spread: if scaling.gain == 0.0 {
                     0.0
                 } else {
-                    f64::from(scaling.limit / scaling.gain) / 4.0 * unit.step
+                    f64::from(scaling.limit / scaling.gain) / f64::from(Scaling::CLIP) * unit.step
                 },
                 heavy_tail: scaling.knee != 0.0,
                 emphasis: f64::from(scaling.emphasis(inputs)) * mixed.sqrt(),

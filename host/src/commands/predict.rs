@@ -13,7 +13,7 @@ use crate::table::csv_text;
 #[derive(clap::Args)]
 pub struct Args {
     model: PathBuf,
-    /// Rows with the model's columns, or - for standard input
+    /// A table with the model's columns (- for standard input), or a recording
     data: PathBuf,
     /// Add a column with the probability of each class
     #[arg(long)]

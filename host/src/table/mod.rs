@@ -23,6 +23,7 @@ use std::borrow::Cow;
 pub use classes::key as class_key;
 pub use options::{Decimal, Header, ReadOptions};
 pub use read::{read_labelled, read_numbers, read_training, read_unlabelled};
+pub(crate) use sheet::positional_name;
 
 /// The most classes in a training set.
 pub const MAX_CLASSES: usize = 256;

@@ -16,7 +16,7 @@ use crate::transform::Transform;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct TrainArgs {
-    /// A table with one column of labels, or - for standard input
+    /// A table with a column of labels (- for standard input), or a folder with one recording for each class
     pub data: PathBuf,
     /// Rows to measure accuracy on [default: a fifth of DATA is held out, then the model is trained again on all]
     #[arg(long, value_name = "DATA")]

@@ -104,10 +104,11 @@ impl<'a, N: Number> Job<'a, N> {
 
     /// The transform to estimate, if the model is new.
     pub fn transform(&self) -> Transform {
-        self.args.transform.unwrap_or(if self.args.data.is_dir() {
-            Transform::None
-        } else {
+        let is_table = self.description.windowing.is_none();
+        self.args.transform.unwrap_or(if is_table {
             Transform::Auto
+        } else {
+            Transform::None
         })
     }
 

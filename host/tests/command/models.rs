@@ -72,3 +72,27 @@ fn a_float_model_converts_to_integers_and_trains_on() {
         }
     }
 }
+
+#[test]
+fn a_model_that_a_device_saved_without_names_takes_columns_by_place() {
+    let folder = Folder::new();
+    folder.run("train train.csv --test test.csv --steps 1000 --transform none --out named");
+    let model = host::model::Model::from_bytes(folder.read("named")).unwrap();
+    let (mut memory, mut nameless) = (model.memory::<f32>().unwrap(), Vec::new());
+    let mut sink = |bytes: &[u8]| {
+        nameless.extend_from_slice(bytes);
+        Ok(())
+    };
+    model
+        .trainer::<f32>(&mut memory)
+        .unwrap()
+        .save(&mut sink)
+        .unwrap();
+    folder.write("nameless", nameless);
+    for command in ["eval", "predict"] {
+        assert_eq!(
+            folder.run(&format!("{command} nameless test.csv")),
+            folder.run(&format!("{command} named test.csv"))
+        );
+    }
+}
