@@ -15,13 +15,12 @@ enum Probabilities<'a, N> {
 }
 
 impl<'a, N: Number> Prediction<'a, N> {
-    /// Turns one row's `scores` into its outputs' probabilities, in place.
+    /// The prediction from one row's `scores`, which it may overwrite.
     #[inline]
     pub(crate) fn from_scores(scores: &'a mut [N], has_one_score: bool, gain: N::Gain) -> Self {
         if has_one_score && let [score] = scores {
-            let mut pair = [N::ZERO, *score];
-            N::softmax(&mut pair, gain);
-            *score = pair[1];
+            let mut pair = [N::ZERO.minus(*score), *score];
+            N::logistic(&mut pair, gain);
             return Self(Probabilities::Pair(pair));
         }
         N::softmax(scores, gain);
@@ -49,14 +48,10 @@ impl<'a, N: Number> Prediction<'a, N> {
 
     /// The probability of `class`, from 0 to 1. For `i16` it is made with no float arithmetic.
     pub fn probability(&self, class: u8) -> f32 {
-        self.raw_probability(class).to_f32(N::FORMATS.unit)
-    }
-
-    pub(crate) fn raw_probability(&self, class: u8) -> N {
         self.probabilities()
             .get(usize::from(class))
-            .copied()
-            .unwrap_or_default()
+            .unwrap_or(&N::ZERO)
+            .to_f32(N::FORMATS.unit)
     }
 }
 

@@ -191,21 +191,24 @@ impl Arithmetic for f32 {
         );
         let mut total = 0.0;
         for score in scores.iter_mut() {
-            // The floor keeps residuals and their products normal: subnormals are slow on x86.
-            let logit = (*score - top) * gain;
-            *score = if logit == 0.0 {
-                1.0
-            } else {
-                exp(if logit > -40.0 { logit } else { -40.0 })
-            };
+            *score = exp((*score - top) * gain);
             total += *score;
         }
         let share = 1.0 / total;
         scores.iter_mut().for_each(|score| *score *= share);
     }
+
+    /// It has no branch, so a PC takes several scores at once.
+    #[inline(never)]
+    fn logistic(scores: &mut [Self], gain: f32) {
+        for score in scores {
+            let smaller = exp(-score.abs() * gain);
+            *score = (if *score < 0.0 { smaller } else { 1.0 }) * (1.0 / (1.0 + smaller));
+        }
+    }
 }
 
-/// eˣ for x from −40 to 0, within 3e-7·(1 + |x|) of its size. `libm::expf` spends most of its
+/// eˣ for x from −40 to 0, and e⁻⁴⁰ below, within 3e-7·(1 + |x|) of its size. `libm::expf` spends most of its
 /// instructions on cases that cannot arise here.
 #[inline(always)]
 fn exp(x: f32) -> f32 {
@@ -221,6 +224,8 @@ fn exp(x: f32) -> f32 {
         core::f32::consts::LN_2,
         1.0,
     ];
+    // The floor keeps residuals and their products normal: subnormals are slow on x86.
+    let x = if x > -40.0 { x } else { -40.0 };
     let octaves = x * core::f32::consts::LOG2_E;
     let rounded = octaves + ROUNDER;
     let fraction = octaves - (rounded - ROUNDER);

@@ -255,15 +255,30 @@ impl Arithmetic for i16 {
                 .unwrap_or(0) as i16;
         }
     }
+
+    fn logistic(scores: &mut [Self], gain: u32) {
+        const LARGER: u32 = halve(0) as u32;
+        for score in scores {
+            let smaller = halve(u32::from(score.unsigned_abs()).saturating_mul(gain)) as u32;
+            let own = if *score < 0 { smaller } else { LARGER };
+            *score = (own << UNIT_BITS)
+                .checked_div(LARGER + smaller)
+                .unwrap_or(0) as i16;
+        }
+    }
 }
 
 /// 2^−`times` in Q14, for `times` in Q26. The cubic is within 2·10⁻⁴ of 2^−x on [0, 1).
-fn halve(times: u32) -> i16 {
-    let x = (times >> 11 & 0x7fff) as i32;
-    let cubic = [7589, -22_669, 32_767]
-        .iter()
-        .fold(-1305, |sum, term| ((sum * x) >> 15) + term);
-    (cubic >> ((times >> 26) + 1).min(31)) as i16
+const fn halve(times: u32) -> i16 {
+    let (whole, x) = (times >> 26, (times >> 11 & 0x7fff) as i32);
+    let linear = ((-1305 * x) >> 15) + 7589;
+    let quadratic = ((linear * x) >> 15) - 22_669;
+    let cubic = ((quadratic * x) >> 15) + 32_767;
+    if whole < 15 {
+        (cubic >> (whole + 1)) as i16
+    } else {
+        0
+    }
 }
 
 #[cfg(test)]

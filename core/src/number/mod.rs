@@ -132,4 +132,6 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     fn gain(factor: Real) -> Self::Gain;
     /// Turns scores into probabilities.
     fn softmax(scores: &mut [Self], gain: Self::Gain);
+    /// Turns each score into the probability that [`softmax`](Self::softmax) gives it against 0.
+    fn logistic(scores: &mut [Self], gain: Self::Gain);
 }

@@ -276,18 +276,28 @@ fn to_residuals<N: Number>(
     share: N,
 ) -> (Loss, N) {
     let (mut loss, mut sum) = (Loss::NONE, N::Sum::default());
-    // A single score is the second class's.
-    let first_class = usize::from(shape.has_one_score());
+    let has_one_score = shape.has_one_score();
+    if has_one_score {
+        N::logistic(scores, gain);
+    }
     for label in labels {
         let row = scores.split_off_mut(..shape.outputs()).unwrap_or_default();
-        loss.add(Prediction::from_scores(row, shape.has_one_score(), gain).raw_probability(label));
-        for (output, value) in row.iter_mut().enumerate() {
-            let truth = if first_class + output == label.into() {
-                N::ONE
-            } else {
-                N::ZERO
-            };
-            *value = value.minus(truth).times(share);
+        if !has_one_score {
+            N::softmax(row, gain);
+        }
+        // A single score is the second class's, so the first class has no place of its own.
+        match usize::from(label)
+            .checked_sub(has_one_score.into())
+            .and_then(|output| row.get_mut(output))
+        {
+            Some(truth) => {
+                loss.add(*truth);
+                *truth = truth.minus(N::ONE);
+            }
+            None => loss.add(row.iter().fold(N::ONE, |rest, &other| rest.minus(other))),
+        }
+        for value in row {
+            *value = value.times(share);
             sum += (*value).into();
         }
     }

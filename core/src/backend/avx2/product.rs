@@ -106,21 +106,13 @@ fn block<const HEIGHT: usize>(
     if matrix.height() < HEIGHT {
         return HEIGHT;
     }
-    let (row_stride, depth_stride) = matrix.strides();
-    let mut sums: [Halves; HEIGHT] = [[_mm256_setzero_ps(); 2]; HEIGHT];
-    let mut column = matrix.as_ptr();
-    for row in rows.iter().take(matrix.depth()) {
-        let [low, high] = load(row);
-        for (index, sum) in sums.iter_mut().enumerate() {
-            // SAFETY: the row is under `HEIGHT` and the column under the depth, so the matrix has it.
-            let factor = _mm256_set1_ps(unsafe { *column.add(index * row_stride) });
-            *sum = [
-                _mm256_fmadd_ps(factor, low, sum[0]),
-                _mm256_fmadd_ps(factor, high, sum[1]),
-            ];
-        }
-        column = column.wrapping_add(depth_stride);
-    }
+    // Each layout gets its own loop, in which the compiler knows which stride is 1.
+    let sums = match matrix.strides() {
+        // SAFETY: these are the strides of a matrix that has `HEIGHT` rows.
+        (1, depth_stride) => unsafe { sums::<HEIGHT>(matrix, (1, depth_stride), rows) },
+        // SAFETY: as above, since one of the two strides is 1.
+        (row_stride, _) => unsafe { sums::<HEIGHT>(matrix, (row_stride, 1), rows) },
+    };
     if let Some(out) = out.first_chunk_mut::<HEIGHT>() {
         for (out, [low, high]) in out.iter_mut().zip(sums) {
             let old = load(out);
@@ -128,6 +120,33 @@ fn block<const HEIGHT: usize>(
         }
     }
     HEIGHT
+}
+
+/// # Safety
+///
+/// `matrix` has at least `HEIGHT` rows, and these strides.
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+unsafe fn sums<const HEIGHT: usize>(
+    matrix: &Matrix<'_, f32>,
+    (row_stride, depth_stride): (usize, usize),
+    rows: &[Row<f32>],
+) -> [Halves; HEIGHT] {
+    let mut sums = [[_mm256_setzero_ps(); 2]; HEIGHT];
+    let starts: [*const f32; HEIGHT] =
+        core::array::from_fn(|index| matrix.as_ptr().wrapping_add(index * row_stride));
+    for (column, row) in rows.iter().take(matrix.depth()).enumerate() {
+        let [low, high] = load(row);
+        for (start, sum) in starts.iter().zip(&mut sums) {
+            // SAFETY: the column is under the depth, so each of the caller's rows has it.
+            let factor = _mm256_set1_ps(unsafe { *start.add(column * depth_stride) });
+            *sum = [
+                _mm256_fmadd_ps(factor, low, sum[0]),
+                _mm256_fmadd_ps(factor, high, sum[1]),
+            ];
+        }
+    }
+    sums
 }
 
 #[inline]
