@@ -53,11 +53,15 @@ macro_rules! watch {
     )*};
 }
 
-// A kernel that is not listed runs as the trait's default, and so goes unchecked. Only `lookup` is
-// left out, which no board's back end has.
+// A kernel that is not listed would run as the trait's default, and so go unchecked.
+#[deny(clippy::missing_trait_methods)]
 impl<N: Number> Kernels<N> for Watched<N> {
     fn name(&self) -> &'static str {
         self.0.name()
+    }
+
+    fn lookup(&self) -> Option<conformance::Lookup> {
+        self.0.lookup()
     }
 
     watch! {

@@ -57,6 +57,8 @@ pub struct Training {
     pub test_rows: usize,
     /// Whether to take the start model's scaler and particles, rather than make them here.
     pub load: bool,
+    /// Whether to estimate the diagonal transform before training.
+    pub diagonal: bool,
     /// Whether to use the scalar back end, rather than the best one.
     pub scalar: bool,
 }

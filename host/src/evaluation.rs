@@ -14,26 +14,36 @@ const SMALLEST_PROBABILITY: f64 = 1e-7;
 pub struct Evaluation {
     /// `confusion[truth][predicted]` counts rows.
     pub confusion: Vec<Vec<usize>>,
-    /// The mean, in nats.
-    pub log_loss: f64,
+    total_loss: f64,
 }
 
 impl Evaluation {
     pub fn of<N: Number>(trainer: &mut Trainer<'_, N>, data: &impl Dataset<N>) -> Result<Self> {
-        let classes = trainer.shape().classes;
-        let mut confusion = vec![vec![0; classes]; classes];
-        let mut total_loss = 0.0;
+        let mut evaluation = Self::new(trainer.shape().classes);
         trainer.predict_all(data, |row, prediction| {
             let truth = data.label(row);
-            confusion[usize::from(truth)][usize::from(prediction.class())] += 1;
-            total_loss -= f64::from(prediction.probability(truth))
-                .max(SMALLEST_PROBABILITY)
-                .ln();
+            evaluation.add(truth, prediction.class(), prediction.probability(truth));
         })?;
-        Ok(Self {
-            confusion,
-            log_loss: total_loss / data.rows() as f64,
-        })
+        Ok(evaluation)
+    }
+
+    /// Of no rows yet.
+    pub fn new(classes: usize) -> Self {
+        Self {
+            confusion: vec![vec![0; classes]; classes],
+            total_loss: 0.0,
+        }
+    }
+
+    /// Counts a row, with the probability that its true class was given.
+    pub fn add(&mut self, truth: u8, predicted: u8, probability: f32) {
+        self.confusion[usize::from(truth)][usize::from(predicted)] += 1;
+        self.total_loss -= f64::from(probability).max(SMALLEST_PROBABILITY).ln();
+    }
+
+    /// The mean, in nats.
+    pub fn log_loss(&self) -> f64 {
+        self.total_loss / self.rows() as f64
     }
 
     pub fn rows(&self) -> usize {
@@ -108,7 +118,7 @@ impl Evaluation {
             100.0 * self.accuracy(),
             self.correct(),
             self.rows(),
-            self.log_loss
+            self.log_loss()
         );
         text
     }

@@ -260,3 +260,31 @@ fn the_size_command_knows_the_same_boards() {
         .map(|board| (board.name, board.ram.bytes as usize));
     assert_eq!(host.collect::<Vec<_>>(), table.collect::<Vec<_>>());
 }
+
+#[test]
+fn a_board_estimates_the_diagonal_transform_itself_and_only_when_asked() {
+    let folder = tempdir().unwrap();
+    let [data, test] = ["train.csv", "test.csv"].map(|name| folder.path().join(name));
+    (mfld!().words("parity --dim 30 --degree 3 --samples 1000 --test-samples 200 --csv"))
+        .arg(&data)
+        .arg("--test-csv")
+        .arg(&test)
+        .succeeds();
+    let run = |options: &str| {
+        let output = (firmware!().arg("train").arg(&data).arg("--test").arg(&test))
+            .words("--particles 8 --steps 2000 --json")
+            .words(options)
+            .succeeds();
+        (
+            serde_json::from_slice::<Value>(&output.stdout).unwrap(),
+            text(&output.stderr),
+        )
+    };
+    let (report, log) = run("--transform diagonal");
+    assert!(
+        log.contains("[mps2-an386] estimating the diagonal"),
+        "{log}"
+    );
+    assert!(figure(&report, "test_accuracy") >= 0.99, "{report}");
+    assert_eq!(run("").0["transform"], "none");
+}

@@ -154,7 +154,9 @@ pub trait Kernels<N: Arithmetic>: Sync {
 /// firmware with no sign data does not link it.
 #[derive(Clone, Copy)]
 pub enum Lookup {
+    /// Portable code.
     Scalar,
+    /// AVX2, with the proof that the processor has it.
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
 }

@@ -15,7 +15,7 @@ mod cases;
 
 use core::fmt;
 
-pub use crate::backend::{Kernels, Row};
+pub use crate::backend::{Kernels, Lookup, Row};
 pub use crate::matrix::Matrix;
 use crate::number::Arithmetic;
 use crate::random::Key;

@@ -200,6 +200,7 @@ impl<'a> Estimator<'a> {
         call: usize,
     ) {
         self.probes.draw(
+            trainer,
             &Key::new(self.seed, PROBING_RUN, call as u32),
             self.emphasis,
         );

@@ -44,7 +44,7 @@ impl<'a> Probes<'a> {
     }
 
     /// New normal weights, larger for the columns with more `emphasis`.
-    pub fn draw(&mut self, key: &Key, emphasis: &[f32]) {
+    pub fn draw<N: Number>(&mut self, trainer: &Trainer<'_, N>, key: &Key, emphasis: &[f32]) {
         let noise = SPREAD / libm::sqrtf(emphasis.len() as f32);
         let rates = Rates {
             keep: 0.0,
@@ -53,7 +53,7 @@ impl<'a> Probes<'a> {
         };
         let mut noise = crate::random::Streams::UNSEEDED;
         key.seed(&mut noise, 0);
-        kernels().update(self.gradients, self.weights, &mut noise, &rates);
+        kernels(trainer).update(self.gradients, self.weights, &mut noise, &rates);
         for (row, emphasis) in self.weights.iter_mut().zip(emphasis) {
             row.iter_mut().for_each(|weight| *weight *= emphasis);
         }
@@ -113,6 +113,7 @@ impl<'a> Probes<'a> {
                 / labels.len() as f32
         });
         let mut floors = [0.0; LANES];
+        let kernels = kernels(trainer);
         self.gradients.fill(Row::default());
         for_each_chunk(
             trainer,
@@ -129,7 +130,7 @@ impl<'a> Probes<'a> {
                 }
                 let (mut by_column, mut tile) = (inputs.transposed(), [Row::default(); TILE]);
                 for gradients in self.gradients.chunks_mut(TILE) {
-                    kernels().product(&by_column, terms, &mut tile);
+                    kernels.product(&by_column, terms, &mut tile);
                     for (gradient, part) in gradients.iter_mut().zip(&tile) {
                         gradient
                             .iter_mut()
@@ -152,7 +153,7 @@ fn for_each_chunk<N: Number>(
     chunk: &mut [f32],
     mut each: impl FnMut(Matrix<'_, f32>, &[u8], &mut [Row<f32>]),
 ) {
-    let mut slopes = [Row::default(); CHUNK];
+    let (kernels, mut slopes) = (kernels(trainer), [Row::default(); CHUNK]);
     for (index, labels) in samples.labels().chunks(CHUNK).enumerate() {
         let mut rest = &mut *chunk;
         for row in (index * CHUNK..).take(labels.len()) {
@@ -163,11 +164,11 @@ fn for_each_chunk<N: Number>(
             Matrix::new(chunk, labels.len(), weights.len()),
             first_mut(&mut slopes, labels.len()),
         );
-        kernels().product(&inputs, weights, slopes);
+        kernels.product(&inputs, weights, slopes);
         slopes
             .iter_mut()
             .for_each(|row| row.0 = row.map(|sum| sum + BIAS));
-        kernels().tanh(slopes);
+        kernels.tanh(slopes);
         slopes
             .iter_mut()
             .for_each(|row| row.0 = row.map(|tanh| 1.0 - tanh * tanh));
@@ -175,6 +176,11 @@ fn for_each_chunk<N: Number>(
     }
 }
 
-fn kernels() -> &'static dyn Kernels<f32> {
-    f32::best_kernels()
+/// The `f32` kernels to go with `trainer`'s: scalar if those are, so that the bytes stay portable.
+fn kernels<N: Number>(trainer: &Trainer<'_, N>) -> &'static dyn Kernels<f32> {
+    if trainer.backend().name() == N::SCALAR.name() {
+        f32::SCALAR
+    } else {
+        f32::best_kernels()
+    }
 }

@@ -1,16 +1,14 @@
 //! `train`: the PC reads the files, and the board learns, tests and encodes the model.
 
-use std::path::Path;
-use std::time::Instant;
-
 use anyhow::{Context, Result, ensure};
 use host::evaluation::Evaluation;
 use host::input::Rows;
 use host::memory::Memory;
 use host::model::Model;
 use host::output::{self, note};
-use host::training::{BackendArg, History, Job, NumberArg, TrainArgs, hold_out};
+use host::training::{BackendArg, History, Job, NumberArg, Outcome, Report, Stage, TrainArgs};
 use host::transform::Transform;
+use mfld::transform::Form;
 use mfld::{Number, NumberKind, Trainer};
 use serde_json::json;
 
@@ -22,8 +20,6 @@ use crate::protocol::{
 
 /// Below this test accuracy, the sample was not learnt.
 const SAMPLE_ACCURACY: f64 = 0.95;
-/// The floor that `mfld eval` puts under a probability before it takes the logarithm.
-const SMALLEST_PROBABILITY: f64 = 1e-7;
 
 /// Learns the pen digits, in the number type that suits the board.
 pub(super) fn sample(emulator: &Emulator) -> Result<()> {
@@ -46,6 +42,12 @@ pub(super) fn sample(emulator: &Emulator) -> Result<()> {
 }
 
 pub(super) fn run(emulator: &Emulator, args: &TrainArgs) -> Result<Option<Evaluation>> {
+    // Only the PC has the time to try a transform out.
+    let default = args.resume.is_none().then_some(Transform::None);
+    let args = &TrainArgs {
+        transform: args.transform.or(default),
+        ..args.clone()
+    };
     match args.starting_point()? {
         (model, NumberKind::F32) => train(emulator, &Job::<f32>::prepare(args, model)?),
         (model, NumberKind::I16) => train(emulator, &Job::<i16>::prepare(args, model)?),
@@ -53,7 +55,6 @@ pub(super) fn run(emulator: &Emulator, args: &TrainArgs) -> Result<Option<Evalua
 }
 
 fn train<N: Number>(emulator: &Emulator, job: &Job<'_, N>) -> Result<Option<Evaluation>> {
-    let args = job.args;
     let image = Image::trainer(emulator.board, N::KIND)?;
     let guest = Guest {
         emulator,
@@ -68,27 +69,16 @@ fn train<N: Number>(emulator: &Emulator, job: &Job<'_, N>) -> Result<Option<Eval
         ));
     }
 
-    let started = Instant::now();
-    // A resumed model has seen its rows, so none of them could test it.
-    let split = hold_out(&job.train.labels, job.settings(job.train.count()).seed)
-        .filter(|_| job.test.is_none() && job.resumed.is_none());
-    let outcome = match &split {
-        None => guest.fit(&job.train, job.test.as_ref(), args.out.as_deref())?,
-        Some(split) => {
-            let (kept, held) = (job.train.select(&split.kept), job.train.select(&split.held));
-            let mut trial = guest.fit(&kept, Some(&held), None)?;
-            if args.out.is_some() {
-                trial.transform = guest.fit(&job.train, None, args.out.as_deref())?.transform;
-            }
-            trial
-        }
-    };
-    let seconds = started.elapsed().as_secs_f64();
-    if let Some(path) = &args.plot {
-        output::save(path, outcome.history.plot()?.as_bytes())?;
-    }
-    guest.report(&outcome, split.is_some(), place, seconds)?;
-    Ok(outcome.evaluation)
+    let report = Report::of(job, |stage| guest.fit(&stage))?;
+    let (board, place) = (
+        emulator.board.name,
+        if place == Place::Ram { "RAM" } else { "flash" },
+    );
+    report.print(
+        &format!("in the {place} of {board}"),
+        json!({ "board": board, "rows_in": place }),
+    )?;
+    Ok(report.outcome.evaluation)
 }
 
 /// A job, and the board that runs it.
@@ -105,14 +95,6 @@ enum Place {
     Flash,
 }
 
-/// What one schedule gave.
-struct Outcome {
-    backend: BackendName,
-    history: History,
-    transform: Transform,
-    evaluation: Option<Evaluation>,
-}
-
 impl<N: Number> Guest<'_, N> {
     /// Refuses a job that the board has no room for.
     fn place_for(&self, rows: &Rows<N>) -> Result<Place> {
@@ -120,7 +102,9 @@ impl<N: Number> Guest<'_, N> {
         let shape = self.job.shape(rows.count());
         let (ram, flash) = (self.image.free_ram_bytes()?, self.image.free_flash_bytes()?);
         let test_row = (shape.inputs * size_of::<N>()).next_multiple_of(4);
-        let network = shape.arena_bytes::<N>().saturating_add(test_row);
+        let scratch =
+            usize::from(self.estimates_diagonal()) * 4 * Form::Diagonal.scratch_words(shape.inputs);
+        let network = shape.arena_bytes::<N>().saturating_add(test_row + scratch);
         ensure!(
             network <= ram,
             "{} particles with {} inputs, {} classes and batch {} need {network} bytes of RAM in {}, \
@@ -152,7 +136,12 @@ impl<N: Number> Guest<'_, N> {
     }
 
     /// Boots the board once: it trains on `rows` and tests on `test`.
-    fn fit(&self, rows: &Rows<N>, test: Option<&Rows<N>>, out: Option<&Path>) -> Result<Outcome> {
+    fn fit(
+        &self,
+        &Stage {
+            rows, test, out, ..
+        }: &Stage<'_, N>,
+    ) -> Result<Outcome> {
         let job = self.job;
         let place = self.place_for(rows)?;
         let mut memory = Memory::new::<N>(&job.shape(rows.count()))?;
@@ -166,11 +155,13 @@ impl<N: Number> Guest<'_, N> {
             Place::Flash => machine.program(TRAINING_ROWS, &training_rows)?,
         }
         machine.write(TEST_ROWS, &test.map(row_after_row).unwrap_or_default())?;
-        let backend = machine.ask(&Request::Train(Training {
+        let diagonal = self.estimates_diagonal();
+        let backend: BackendName = machine.ask(&Request::Train(Training {
             rows: rows.count(),
             rows_in_flash: place == Place::Flash,
             test_rows: test.map_or(0, Rows::count),
-            load: job.resumed.is_some() || !has_plain_scaler(&mut trainer, rows)?,
+            load: job.resumed.is_some() || !(diagonal || has_plain_scaler(&mut trainer, rows)?),
+            diagonal,
             scalar: job.args.backend == BackendArg::Scalar,
         }))?;
 
@@ -183,7 +174,7 @@ impl<N: Number> Guest<'_, N> {
         }
         let predictions = machine.read(PREDICTIONS)?;
         Ok(Outcome {
-            backend,
+            backend: backend.to_string(),
             transform: Transform::of(&trainer),
             history: history(&machine.read(LOSSES)?),
             evaluation: test
@@ -191,62 +182,12 @@ impl<N: Number> Guest<'_, N> {
         })
     }
 
-    fn report(
-        &self,
-        outcome: &Outcome,
-        is_held_out: bool,
-        place: Place,
-        seconds: f64,
-    ) -> Result<()> {
-        let Self { job, image, .. } = self;
-        let (evaluation, backend) = (outcome.evaluation.as_ref(), outcome.backend.as_str());
-        let (board, number, rows) = (image.board.name, N::KIND.name(), job.train.count());
-        let (shape, settings) = (job.shape(rows), job.settings(rows));
-        let classes = &job.description.schema.classes;
-        let place = if place == Place::Ram { "RAM" } else { "flash" };
-        if evaluation.is_none() {
-            note("the model has seen every row, so accuracy was not measured; --test gives others");
-        }
-        if job.args.json {
-            return output::print_json(&json!({
-                "board": board,
-                "test_accuracy": evaluation.map(Evaluation::accuracy),
-                "test_balanced_accuracy": evaluation.map(Evaluation::balanced_accuracy),
-                "test_log_loss": evaluation.map(|evaluation| evaluation.log_loss),
-                "test_rows": evaluation.map(Evaluation::rows),
-                "held_out": is_held_out,
-                "classes": classes,
-                "confusion": evaluation.map(|evaluation| &evaluation.confusion),
-                "rows": rows,
-                "rows_in": place,
-                "inputs": shape.inputs,
-                "particles": shape.particles,
-                "steps": settings.steps,
-                "seed": settings.seed,
-                "number": number,
-                "transform": outcome.transform.name(),
-                "backend": backend,
-                "seconds": seconds,
-            }));
-        }
-        if let Some(evaluation) = evaluation {
-            let title = if is_held_out {
-                "hold-out accuracy"
-            } else {
-                "test accuracy"
-            };
-            output::print(&evaluation.report(title, classes))?;
-        }
-        let saved = job
-            .args
-            .out
-            .as_ref()
-            .map(|path| format!(", and saved {}", path.display()));
-        output::print(&format!(
-            "{board} trained {} particles on {rows} rows in its {place} ({number}, {backend}){}",
-            shape.particles,
-            saved.unwrap_or_default(),
-        ))
+    /// Whether the board estimates the transform. The `i16` image has no floating point to do it
+    /// with, so there the PC does, as it does for the other forms.
+    fn estimates_diagonal(&self) -> bool {
+        N::KIND == NumberKind::F32
+            && self.job.resumed.is_none()
+            && self.job.transform() == Transform::Diagonal
     }
 }
 
@@ -279,18 +220,11 @@ fn history(losses: &[u8]) -> History {
 }
 
 fn evaluation(predictions: &[u8], labels: &[u8], classes: usize) -> Evaluation {
-    let mut confusion = vec![vec![0; classes]; classes];
-    let mut total_loss = 0.0;
+    let mut evaluation = Evaluation::new(classes);
     for (&[class, ref probability @ ..], &truth) in
         predictions.as_chunks::<5>().0.iter().zip(labels)
     {
-        confusion[usize::from(truth)][usize::from(class)] += 1;
-        total_loss -= f64::from(f32::from_le_bytes(*probability))
-            .max(SMALLEST_PROBABILITY)
-            .ln();
+        evaluation.add(truth, class, f32::from_le_bytes(*probability));
     }
-    Evaluation {
-        confusion,
-        log_loss: total_loss / labels.len() as f64,
-    }
+    evaluation
 }

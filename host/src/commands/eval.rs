@@ -36,7 +36,7 @@ pub fn run(args: &Args) -> Result<()> {
     output::print_json(&json!({
         "accuracy": evaluation.accuracy(),
         "balanced_accuracy": evaluation.balanced_accuracy(),
-        "log_loss": evaluation.log_loss,
+        "log_loss": evaluation.log_loss(),
         "rows": evaluation.rows(),
         "classes": classes,
         "confusion": evaluation.confusion,

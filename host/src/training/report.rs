@@ -95,7 +95,10 @@ impl<'a, N: Number> Report<'a, N> {
                     "test_balanced_accuracy",
                     json!(evaluation.map(Evaluation::balanced_accuracy)),
                 ),
-                ("test_log_loss", json!(evaluation.map(|test| test.log_loss))),
+                (
+                    "test_log_loss",
+                    json!(evaluation.map(|test| test.log_loss())),
+                ),
                 ("test_rows", json!(evaluation.map(Evaluation::rows))),
                 ("confusion", json!(evaluation.map(|test| &test.confusion))),
                 ("held_out", json!(self.is_held_out)),

@@ -112,7 +112,7 @@ impl<N: Number> Run<'_, N> {
             if let Some(watched) = &self.watched {
                 history
                     .test
-                    .push((step.into(), Evaluation::of(trainer, watched)?.log_loss));
+                    .push((step.into(), Evaluation::of(trainer, watched)?.log_loss()));
             }
             bar.set_message(format!("loss {loss:.4}"));
             bar.set_position(step.into());

@@ -1,7 +1,8 @@
 //! Trains on the launcher's rows, tests, and writes the model.
 
 use mfld::model::Reader;
-use mfld::{Error, Number, Samples, Trainer};
+use mfld::transform::{Estimator, Form};
+use mfld::{Error, Number, NumberKind, Samples, Trainer};
 use semihosting::fs::File;
 use semihosting::io::{Read, Write};
 
@@ -33,6 +34,9 @@ pub fn run<N: Number>(job: &Training, mut ram: Ram<'_>) -> Result<BackendName, F
         trainer.load(&mut start)?;
     } else {
         trainer.fit_scaler(&samples)?;
+    }
+    if N::KIND == NumberKind::F32 && job.diagonal {
+        estimate_diagonal(&mut trainer, &samples, &mut ram)?;
     }
     defmt::info!(
         "{=str} on {=str}: {=usize} rows, {=usize} inputs, {=usize} particles, {=usize} classes",
@@ -70,6 +74,21 @@ fn training_rows<'a, N: Number>(
         labels,
         inputs,
     )?)
+}
+
+#[inline(never)]
+fn estimate_diagonal<N: Number>(
+    trainer: &mut Trainer<N>,
+    samples: &Samples<N>,
+    ram: &mut Ram<'_>,
+) -> Result<(), Failure> {
+    defmt::info!("estimating the diagonal transform");
+    let scratch = ram.slice(Form::Diagonal.scratch_words(trainer.shape().inputs))?;
+    let mut estimator = Estimator::new(Form::Diagonal, trainer, scratch)?;
+    while !estimator.is_finished() {
+        estimator.probe(trainer, samples)?;
+    }
+    Ok(estimator.apply(trainer)?)
 }
 
 #[inline(never)]
