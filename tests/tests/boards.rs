@@ -17,6 +17,10 @@ fn train(mut command: Command, data: &Path, options: &str) -> (Value, Vec<u8>) {
     let folder = tempdir().unwrap();
     let out = folder.path().join("model.mfld");
     command.arg("train").arg(data).words(options).arg("--json");
+    // The PC's default is `auto`, and the boards' is not.
+    if !options.contains("--transform") {
+        command.words("--transform none");
+    }
     (
         command.arg("--out").arg(&out).json(),
         fs::read(out).unwrap(),

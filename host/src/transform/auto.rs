@@ -14,7 +14,7 @@ const FEWEST_ROWS_PER_CLASS: usize = 10;
 const FOLDS: usize = 5;
 /// No further fold is tried once this many rows have been held out.
 const ENOUGH_ROWS: usize = 1000;
-/// The trials are small and short, whatever the real run is.
+/// The trials have this length whatever the real run has, so that the data decide.
 const TRIAL_STEPS: u32 = 4000;
 /// The transform must win by this many standard errors.
 const MARGIN: f64 = 2.0;
@@ -64,9 +64,9 @@ fn errors<N: Number>(
         real.classes,
     )
     .with_neuron(real.neuron);
-    let steps = like.settings().steps.min(TRIAL_STEPS);
+
     let settings = Settings::for_rows(kept.count())
-        .with_steps(steps)
+        .with_steps(TRIAL_STEPS)
         .with_seed(like.settings().seed);
     let mut memory = Memory::new::<N>(&shape)?;
     let mut trainer = Trainer::with_backend(shape, settings, memory.arena(), like.backend())?;
