@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::arena::first_mut;
+use crate::model::Section;
 use crate::{Error, Quantity};
 
 /// The longest name of a taught class, in bytes of UTF-8.
@@ -30,6 +32,16 @@ impl Class {
             .for_each(|(to, from)| *to = from);
         class.name_len = name.len() as u32;
         Ok(class)
+    }
+
+    /// The next of a model's names.
+    pub fn read(names: &mut Section<'_>) -> Result<Self, Error> {
+        let [len] = names.array()?;
+        Quantity::NameBytes.within(len.into(), 1, MAX_CLASS_NAME_BYTES)?;
+        let mut buffer = [0; MAX_CLASS_NAME_BYTES];
+        let name = first_mut(&mut buffer, len.into());
+        names.bytes(name)?;
+        Self::named(str::from_utf8(name).map_err(|_| Error::Malformed)?)
     }
 
     /// For a model without names, whose classes are known by their numbers.

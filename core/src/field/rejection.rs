@@ -1,8 +1,9 @@
 //! "None of these": how far a row lies from its class, against how far the class's own examples do.
 //!
-//! A row's score is |z − μ| / √((ρ + mean ρ)/2), for scaled inputs z and a class with centre μ and
-//! mean squared radius ρ. The limit is a multiple of the stored examples' mean score, each taken
-//! with that example left out of its centre. All of it is measured a column at a time.
+//! A row's distance is Σ|z − μ|, for scaled inputs z and a class with centre μ. Without squares,
+//! a small shift in many features counts for as much as a large one in a few. Its score is that
+//! over √((ρ + mean ρ)/2), where ρ is a class's mean squared distance, and the limit is a multiple
+//! of the stored examples' mean score. Each of those is left out of its own class's centre.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -13,7 +14,7 @@ use crate::real::Real;
 use crate::{Dataset, Number, Scaling};
 
 /// The limit, in mean scores.
-const TOLERANCE: Real = Real::from_f32(1.75);
+const TOLERANCE: Real = Real::from_f32(1.8);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -28,7 +29,7 @@ pub(super) struct Rejection<'a, N> {
     /// Each class's centre, class by class.
     centers: &'a mut [N],
     extents: &'a mut [Extent],
-    /// Each stored row's squared distance from its centre, over the columns so far.
+    /// Each stored row's distance from its centre, over the columns so far.
     distances: &'a mut [Real],
     inputs: usize,
 }
@@ -71,8 +72,7 @@ impl<'a, N: Number> Rejection<'a, N> {
         for (row, (distance, &label)) in self.distances.iter_mut().zip(samples.labels()).enumerate()
         {
             if let Some(extent) = self.extents.get(usize::from(label)) {
-                let offset = input(row) - extent.sum;
-                *distance = *distance + offset * offset;
+                *distance = *distance + (input(row) - extent.sum).abs();
             }
         }
     }
@@ -80,14 +80,23 @@ impl<'a, N: Number> Rejection<'a, N> {
     /// Sets each class's reach, once every column has been measured.
     pub fn settle(&mut self, store: &Store<'_, N>) {
         let (labels, classes) = (store.samples().labels(), store.classes());
-        let distance = |row: usize| self.distances.get(row).copied().unwrap_or(Real::ZERO);
-        sum_by_class(self.extents, labels, &distance);
+        // Leaving a row out moves the centre away from it. A class's only row gives zero.
+        let distance = |row: usize| {
+            let class = labels
+                .get(row)
+                .and_then(|&label| classes.get(usize::from(label)));
+            let count = Real::from_count(class.map_or(0, |class| class.examples as usize));
+            self.distances.get(row).map_or(Real::ZERO, |&distance| {
+                distance * count / (count - Real::ONE)
+            })
+        };
+        sum_by_class(self.extents, labels, &|row| distance(row) * distance(row));
 
         // A class of one example has no radius of its own, and borrows the others'.
         let mut radii = Mean::EMPTY;
         for (extent, class) in self.extents.iter_mut().zip(classes) {
-            if let Some(others @ 1..) = class.examples.checked_sub(1) {
-                extent.sum = extent.sum / Real::from_count(others as usize);
+            if class.examples > 1 {
+                extent.sum = extent.sum / Real::from_count(class.examples as usize);
                 radii.add(extent.sum);
             }
         }
@@ -105,9 +114,7 @@ impl<'a, N: Number> Rejection<'a, N> {
             if let Some((extent, class)) = self.extents.get(label).zip(classes.get(label))
                 && class.examples > 1
             {
-                // Leaving a row out moves the centre away from it.
-                let count = Real::from_count(class.examples as usize);
-                scores.add(distance(row).sqrt() * count / ((count - Real::ONE) * extent.sum));
+                scores.add(distance(row) / extent.sum);
             }
         }
         let limit = TOLERANCE * scores.get();
@@ -120,14 +127,12 @@ impl<'a, N: Number> Rejection<'a, N> {
     pub fn strangeness(&self, class: u8, inputs: &[N]) -> Real {
         let class = usize::from(class);
         let center = self.centers.get(class * self.inputs..).unwrap_or_default();
-        let squares = inputs
+        let offsets = inputs
             .iter()
             .zip(center)
-            .fold(Real::ZERO, |sum, (input, center)| {
-                let offset = input.minus(*center).to_real();
-                sum + offset * offset
-            });
-        squares.sqrt()
+            .map(|(input, center)| input.minus(*center));
+        let distance = offsets.fold(Real::ZERO, |sum, offset| sum + offset.to_real().abs());
+        distance
             / self
                 .extents
                 .get(class)

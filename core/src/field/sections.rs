@@ -206,7 +206,7 @@ fn read_classes(
     let mut names = reader.section(Tag::CLASS_NAMES)?;
     for index in 0..count {
         each(match &mut names {
-            Some(names) => Class::named(&names.name()?)?,
+            Some(names) => Class::read(names)?,
             None => Class::numbered(index as u8)?,
         })?;
     }

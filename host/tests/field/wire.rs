@@ -17,15 +17,14 @@ const PLAN: Plan = Plan::for_windows(WindowShape::new(1, 0))
 
 pub type Chip = Flash<4, 1024>;
 
-pub fn server<N: Number>(plan: Plan, flash: &Chip) -> Server<'static, N, Chip> {
+pub fn server<N: Number>(plan: Plan, flash: &Chip) -> Server<'static, 'static, N, Chip> {
     let len = flash.chip().bytes.len() as u32;
     let checkpoints = Checkpoints::new(flash.clone(), 0..len).unwrap();
-    Server::new(
-        learner(plan),
-        checkpoints,
-        memory(plan.window.unwrap().words::<N>()),
-    )
-    .unwrap()
+    let (learner, checkpoints) = (
+        Box::leak(Box::new(learner(plan))),
+        Box::leak(Box::new(checkpoints)),
+    );
+    Server::new(learner, checkpoints, memory(plan.server_words::<N>())).unwrap()
 }
 
 /// The board's end of a line.
@@ -64,7 +63,7 @@ impl embedded_io::Write for Line {
 }
 
 /// Sends `bytes`, and gives all that comes back once the board is idle again.
-pub fn exchange<N: Number>(server: &mut Server<'_, N, Chip>, bytes: &[u8]) -> Vec<u8> {
+pub fn exchange<N: Number>(server: &mut Server<'_, '_, N, Chip>, bytes: &[u8]) -> Vec<u8> {
     let mut line = Line {
         incoming: bytes.iter().copied().collect(),
         outgoing: Vec::new(),
@@ -81,7 +80,7 @@ fn frame(id: u32, request: Request<'_>) -> Vec<u8> {
 }
 
 struct Session {
-    server: Server<'static, i16, Chip>,
+    server: Server<'static, 'static, i16, Chip>,
     flash: Chip,
     id: u32,
     decoder: Decoder,

@@ -3,6 +3,7 @@
 //! A frame is too short to need COBS's long blocks, so each zero just becomes the distance to the
 //! next. postcard's own COBS code has paths to a panic, which the core may not have.
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -18,10 +19,11 @@ pub trait Message<'a>: Serialize + Deserialize<'a> {
 }
 
 /// The bytes of one message, ready to send.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct Frame {
     bytes: [u8; MAX_BYTES + 2],
-    len: usize,
+    len: u16,
 }
 
 impl Frame {
@@ -54,13 +56,13 @@ impl Frame {
                 *byte = core::mem::take(&mut distance);
             }
         }
-        self.len = len + 5;
+        self.len = len as u16 + 5;
         Ok(())
     }
 
     /// What to send. The zero in front ends whatever garbage came before.
     pub fn bytes(&self) -> &[u8] {
-        self.bytes.get(..self.len).unwrap_or_default()
+        self.bytes.get(..self.len.into()).unwrap_or_default()
     }
 }
 
@@ -71,11 +73,12 @@ impl Default for Frame {
 }
 
 /// Finds messages in a stream of bytes, and drops everything else.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub struct Decoder {
     bytes: [u8; MAX_BYTES],
     /// The bytes since the last zero, which may be more than were kept.
-    len: usize,
+    len: u16,
 }
 
 impl Decoder {
@@ -90,13 +93,15 @@ impl Decoder {
     /// Takes the next byte. If it ends a sound frame of an `M`, gives the id and the message.
     pub fn push<'a, M: Message<'a>>(&'a mut self, byte: u8) -> Option<(u32, M)> {
         if byte != 0 {
-            if let Some(slot) = self.bytes.get_mut(self.len) {
+            if let Some(slot) = self.bytes.get_mut(usize::from(self.len)) {
                 *slot = byte;
             }
             self.len = self.len.saturating_add(1);
             return None;
         }
-        let stuffed = self.bytes.get_mut(..core::mem::take(&mut self.len))?;
+        let stuffed = self
+            .bytes
+            .get_mut(..core::mem::take(&mut self.len).into())?;
         let mut zero = 0;
         while zero != stuffed.len() {
             zero += usize::from(core::mem::take(stuffed.get_mut(zero)?));

@@ -6,9 +6,9 @@ use embedded_io::{Read, ReadReady, Write};
 use embedded_storage::nor_flash::NorFlash;
 
 use super::{Decoder, Frame, MAX_CALLS, PIECE_BYTES, Reply, Request, Status, VERSION};
-use crate::arena::first_mut;
-use crate::field::{Checkpoints, FieldError, Learner, Window, WindowShape};
-use crate::{Number, NumberKind, Quantity};
+use crate::arena::{first_mut, take};
+use crate::field::{Checkpoints, FieldError, Learner, Plan, Window, WindowShape, saturated, words};
+use crate::{Error, Number, NumberKind, Quantity};
 
 /// Serves a [`Learner`] and its [`Checkpoints`] to `mfld device`.
 ///
@@ -19,16 +19,13 @@ use crate::{Number, NumberKind, Quantity};
 /// use mfld::field::wire::Server;
 /// use mfld::field::{Checkpoints, FieldError, Learner, Plan, RamFlash, WindowShape};
 ///
-/// const WINDOW: WindowShape = WindowShape::new(3, 0);
-/// const PLAN: Plan = Plan::for_windows(WINDOW).with_particles(16).with_examples(24);
+/// const PLAN: Plan = Plan::for_windows(WindowShape::new(3, 0)).with_particles(16);
 /// let mut memory = Arena::<{ PLAN.words::<i16>() }>::new();
-/// let mut window = Arena::<{ WINDOW.words::<i16>() }>::new();
+/// let mut buffers = Arena::<{ PLAN.server_words::<i16>() }>::new();
 /// let mut flash = [0; 16 * 1024];
-/// let server = Server::new(
-///     Learner::<i16>::new(PLAN, &mut memory)?,
-///     Checkpoints::new(RamFlash::new(&mut flash), 0..16 * 1024)?,
-///     &mut window,
-/// )?;
+/// let mut learner = Learner::<i16>::new(PLAN, &mut memory)?;
+/// let mut checkpoints = Checkpoints::new(RamFlash::new(&mut flash), 0..16 * 1024)?;
+/// let server = Server::new(&mut learner, &mut checkpoints, &mut buffers)?;
 /// assert_eq!(server.learner().classes(), 0);
 ///
 /// fn serve(mut server: Server<i16, impl NorFlash>, mut uart: impl Read + ReadReady + Write) -> ! {
@@ -38,18 +35,30 @@ use crate::{Number, NumberKind, Quantity};
 /// }
 /// # Ok::<(), FieldError>(())
 /// ```
-pub struct Server<'a, N: Number, F> {
-    board: Board<'a, N, F>,
-    decoder: Decoder,
+pub struct Server<'a, 'm, N: Number, F> {
+    board: Board<'a, 'm, N, F>,
+    decoder: &'a mut Decoder,
     /// The last request's id, and the reply that a repeat of it gets.
     id: Option<u32>,
-    reply: Frame,
+    reply: &'a mut Frame,
+}
+
+impl Plan {
+    /// The memory that a [`Server`] needs beside its learner's: a window and two frames.
+    pub const fn server_words<N: Number>(&self) -> usize {
+        let Some(window) = self.window else {
+            return usize::MAX;
+        };
+        saturated(
+            (window.words::<N>() as u64).saturating_add(words::<Decoder>(1) + words::<Frame>(1)),
+        )
+    }
 }
 
 /// Everything that a request can touch.
-struct Board<'a, N: Number, F> {
-    learner: Learner<'a, N>,
-    checkpoints: Checkpoints<F>,
+struct Board<'a, 'm, N: Number, F> {
+    learner: &'a mut Learner<'m, N>,
+    checkpoints: &'a mut Checkpoints<F>,
     window: Window<'a, N>,
     /// The rows that the window still lacks, if one has been started.
     rows_left: Option<u32>,
@@ -63,20 +72,26 @@ struct Board<'a, N: Number, F> {
     is_half_taught: bool,
 }
 
-impl<'a, N: Number, F: NorFlash> Server<'a, N, F> {
+impl<'a, 'm, N: Number, F: NorFlash> Server<'a, 'm, N, F> {
     /// Loads the newest checkpoint. If that is refused, the PC is told why and can pull or erase it.
     ///
-    /// The learner's plan must have a window whose rows fit a message, and `window_memory` needs
-    /// its [`WindowShape::words`].
+    /// The learner's plan must have a window whose rows fit a message, and `memory` needs
+    /// [`Plan::server_words`] words.
     pub fn new(
-        mut learner: Learner<'a, N>,
-        mut checkpoints: Checkpoints<F>,
-        window_memory: &'a mut [u32],
+        learner: &'a mut Learner<'m, N>,
+        checkpoints: &'a mut Checkpoints<F>,
+        mut memory: &'a mut [u32],
     ) -> Result<Self, FieldError> {
         let shape = learner.window().unwrap_or(WindowShape::new(0, 0));
         Quantity::Channels.within(shape.channels, 1, PIECE_BYTES / size_of::<N>())?;
-        let window = Window::new(shape, window_memory)?;
-        let fault = checkpoints.load(&mut learner).err();
+        Quantity::ArenaWords.within(
+            memory.len(),
+            learner.plan().server_words::<N>(),
+            usize::MAX,
+        )?;
+        let (decoder, reply) = (take_one(&mut memory)?, take_one(&mut memory)?);
+        let window = Window::new(shape, memory)?;
+        let fault = checkpoints.load(learner).err();
         let board = Board {
             is_unsaved: checkpoints.sequence().is_none(),
             learner,
@@ -90,9 +105,9 @@ impl<'a, N: Number, F: NorFlash> Server<'a, N, F> {
         };
         Ok(Self {
             board,
-            decoder: Decoder::new(),
+            decoder,
             id: None,
-            reply: Frame::new(),
+            reply,
         })
     }
 
@@ -127,14 +142,14 @@ impl<'a, N: Number, F: NorFlash> Server<'a, N, F> {
     }
 
     /// The learner, to look at.
-    pub const fn learner(&self) -> &Learner<'a, N> {
-        &self.board.learner
+    pub const fn learner(&self) -> &Learner<'m, N> {
+        self.board.learner
     }
 
     /// The learner and its checkpoints, for the firmware's own use between polls.
-    pub const fn parts(&mut self) -> (&mut Learner<'a, N>, &mut Checkpoints<F>) {
+    pub const fn parts(&mut self) -> (&mut Learner<'m, N>, &mut Checkpoints<F>) {
         self.board.is_unsaved = true;
-        (&mut self.board.learner, &mut self.board.checkpoints)
+        (self.board.learner, self.board.checkpoints)
     }
 
     /// Not `write_all`, which panics if a port takes no bytes.
@@ -149,8 +164,9 @@ impl<'a, N: Number, F: NorFlash> Server<'a, N, F> {
     }
 }
 
-impl<N: Number, F: NorFlash> Board<'_, N, F> {
+impl<N: Number, F: NorFlash> Board<'_, '_, N, F> {
     /// Carries a request out. One for work has no reply until the work is done.
+    #[inline(never)] // Its frame must not lie under a step's on a small stack.
     fn answer<'r>(
         &'r mut self,
         request: Request<'_>,
@@ -225,7 +241,7 @@ impl<N: Number, F: NorFlash> Board<'_, N, F> {
             }
             Request::Save => self.save()?,
             Request::Revert => {
-                self.checkpoints.revert(&mut self.learner)?;
+                self.checkpoints.revert(self.learner)?;
                 self.settle();
             }
             Request::Erase => {
@@ -239,7 +255,7 @@ impl<N: Number, F: NorFlash> Board<'_, N, F> {
             Request::Stage { .. } => self.checkpoints.begin()?,
             Request::Push(bytes) => self.checkpoints.append(bytes)?,
             Request::Commit => {
-                self.checkpoints.commit(&mut self.learner)?;
+                self.checkpoints.commit(self.learner)?;
                 self.settle();
             }
             _ => return Err(FieldError::OutOfTurn),
@@ -249,7 +265,7 @@ impl<N: Number, F: NorFlash> Board<'_, N, F> {
 
     fn greet<'r>(&mut self, scratch: &'r mut [u8]) -> Result<Status<'r>, FieldError> {
         if self.is_half_taught {
-            self.checkpoints.load(&mut self.learner)?;
+            self.checkpoints.load(self.learner)?;
             self.settle();
         }
         (self.is_greeted, self.rows_left) = (true, None);
@@ -313,7 +329,7 @@ impl<N: Number, F: NorFlash> Board<'_, N, F> {
 
     fn save(&mut self) -> Result<(), FieldError> {
         if self.is_unsaved {
-            self.checkpoints.save(&self.learner)?;
+            self.checkpoints.save(self.learner)?;
         }
         self.settle();
         Ok(())
@@ -324,6 +340,12 @@ impl<N: Number, F: NorFlash> Board<'_, N, F> {
         self.is_unsaved = self.checkpoints.sequence().is_none();
         (self.fault, self.is_half_taught) = (None, false);
     }
+}
+
+/// Splits a zeroed value off the front of `memory`.
+fn take_one<'a, T: bytemuck::Pod>(memory: &mut &'a mut [u32]) -> Result<&'a mut T, Error> {
+    let bytes: &mut [u8] = take(memory, size_of::<T>() as u64);
+    bytemuck::try_from_bytes_mut(bytes).map_err(|_| Error::Full)
 }
 
 /// The error's message, which is ASCII, cut to fit.
@@ -345,7 +367,7 @@ fn words_for(error: FieldError, buffer: &mut [u8]) -> &str {
     str::from_utf8(first_mut(buffer, buffer.len() - unused)).unwrap_or_default()
 }
 
-impl<N: Number, F> fmt::Debug for Server<'_, N, F> {
+impl<N: Number, F> fmt::Debug for Server<'_, '_, N, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
             .field("learner", &self.board.learner)
