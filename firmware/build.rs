@@ -71,9 +71,11 @@ fn memory_map(
         ..
     }: &Board,
 ) -> String {
+    let is_link_only = env::var_os("CARGO_FEATURE_LINK_ONLY").is_some();
+    let flash_bytes = code.bytes.max(if is_link_only { 1 << 20 } else { 0 });
     format!(
         "MEMORY {{
-  FLASH : ORIGIN = {:#x}, LENGTH = {}
+  FLASH : ORIGIN = {:#x}, LENGTH = {flash_bytes}
   STACK : ORIGIN = {:#x}, LENGTH = {stack_bytes}
   RAM : ORIGIN = {:#x}, LENGTH = {}
 }}
@@ -84,7 +86,6 @@ _flash_start = ORIGIN(FLASH);
 _flash_bytes = LENGTH(FLASH);
 ",
         code.origin,
-        code.bytes,
         ram.origin,
         ram.origin + stack_bytes,
         ram.bytes - stack_bytes,

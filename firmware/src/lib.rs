@@ -12,3 +12,4 @@ pub mod device;
 #[cfg(not(target_os = "none"))]
 pub mod launcher;
 pub mod protocol;
+pub mod serve;

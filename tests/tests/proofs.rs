@@ -21,11 +21,12 @@ fn link_error(name: &str, image: &str) -> String {
 }
 
 #[test]
-fn no_call_of_the_cores_api_can_panic() {
+fn no_call_of_the_cores_api_can_panic_allocate_or_use_f64() {
     for name in DISTINCT_BOARDS {
-        let image = Image::build(board(name), "no_panic", &[]).unwrap();
+        let image = Image::build(board(name), "no_panic", &["link-only"]).unwrap();
         // An optimiser that had thrown the calls away would prove nothing.
         assert!(image.code_bytes().unwrap() > 20_000, "{name}");
+        assert_eq!(routines(&image, is_forbidden), [""; 0], "{name}");
     }
 }
 
@@ -84,6 +85,10 @@ fn is_allocator(name: &str) -> bool {
         || ["malloc", "_sbrk"].contains(&name)
 }
 
+fn is_forbidden(name: &str) -> bool {
+    is_f64_routine(name) || is_allocator(name)
+}
+
 #[test]
 fn the_routines_are_recognised_by_name() {
     for name in [
@@ -111,9 +116,9 @@ fn the_routines_are_recognised_by_name() {
 #[test]
 fn no_image_holds_an_allocator_or_an_f64_routine() {
     for name in DISTINCT_BOARDS {
-        for image in ["float", "integer", "no_panic"] {
+        for image in ["float", "integer"] {
             let built = Image::build(board(name), image, &[]).unwrap();
-            let found = routines(&built, |name| is_f64_routine(name) || is_allocator(name));
+            let found = routines(&built, is_forbidden);
             assert!(found.is_empty(), "{name}'s {image} image holds {found:?}");
         }
     }

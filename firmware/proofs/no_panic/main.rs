@@ -16,6 +16,7 @@ macro_rules! prove {
 mod bare;
 mod field;
 mod model;
+mod serving;
 mod signs;
 mod trainer;
 mod transform;
@@ -33,6 +34,7 @@ fn main() -> ! {
     api::<f32>();
     api::<i16>();
     signs::api();
+    serving::ram_flash();
     bare::halt()
 }
 
@@ -41,4 +43,5 @@ fn api<N: mfld::Number>() {
     transform::api::<N>();
     model::api::<N>();
     field::api::<N>();
+    serving::api::<N>();
 }

@@ -17,6 +17,7 @@ use serde::Serialize;
 
 use crate::boards::{self, Board};
 use crate::protocol::Conformed;
+use crate::serve::launch;
 use bench::WorkloadArgs;
 pub use budgets::excesses;
 pub use image::{Image, Symbol, workspace};
@@ -36,6 +37,8 @@ pub struct Cli {
 enum Command {
     /// Train on your own data inside the board, with the options of `mfld train`
     Train(Box<TrainArgs>),
+    /// Start a board that `mfld device` can teach, and print its serial port
+    Serve(launch::Args),
     /// Count the instructions and memory of a training step
     Bench(Measurement),
     /// Split a step's instructions by function
@@ -94,6 +97,10 @@ impl Cli {
         };
         match command {
             Command::Train(args) => train::run(emulator, &args).map(drop),
+            Command::Serve(args) => {
+                let firmware = launch::Firmware::build(emulator.board, &args)?;
+                launch::run(&firmware, emulator.machine(&firmware.image)?, &args)
+            }
             Command::Bench(args) => print(&bench::measure(emulator, &args.workload)?, args.json),
             Command::Profile(args) => {
                 print(&profile::measure(emulator, &args.workload)?, args.json)

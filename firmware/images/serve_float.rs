@@ -1,0 +1,11 @@
+//! Serves a learner in f32 over the UART.
+
+#![no_std]
+#![no_main]
+
+use firmware::device::{self, entry};
+
+#[entry]
+fn main() -> ! {
+    device::run(firmware::serve::image::run::<f32>)
+}

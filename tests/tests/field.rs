@@ -1,0 +1,274 @@
+//! Boards that serve a learner, taught by `mfld device` through QEMU's pseudo-terminal.
+
+#![cfg(unix)]
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use end_to_end::{Run, board, firmware, mfld, text, workspace};
+use firmware::launcher::{Machine, Running};
+use firmware::serve::launch::{Args, Firmware, Served};
+use host::recordings::synthetic::write_tutorial;
+use mfld::field::wire::{Frame, PIECE_BYTES, Request};
+use tempfile::TempDir;
+
+const BOARDS: [&str; 3] = ["microbit", "netduinoplus2", "virt"];
+
+fn recordings() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    write_tutorial(folder.path()).unwrap();
+    folder
+}
+
+/// Few particles keep the emulated training short.
+fn small(name: &str) -> Firmware {
+    Firmware::build(
+        board(name),
+        &Args {
+            particles: Some(16),
+            ..Args::default()
+        },
+    )
+    .unwrap()
+}
+
+fn switch_on<'a>(firmware: &'a Firmware, flash: Option<&Path>) -> Served<'a> {
+    firmware
+        .serve(Machine::new(&firmware.image).unwrap(), flash)
+        .unwrap()
+}
+
+fn device(served: &Served<'_>, folder: &TempDir, line: &str) -> Command {
+    let mut command = mfld!();
+    command
+        .current_dir(folder)
+        .args(["device", "--port", &served.port])
+        .words(line);
+    command
+}
+
+fn pulled(served: &Served<'_>, folder: &TempDir) -> Vec<u8> {
+    device(served, folder, "pull pulled.mfld").succeeds();
+    fs::read(folder.path().join("pulled.mfld")).unwrap()
+}
+
+/// Noise, a frame without an end, and a push that stops in the middle of a frame.
+fn abuse(model: &[u8]) -> Vec<u8> {
+    let mut bytes: Vec<u8> = (0..600_u32)
+        .map(|index| (index.wrapping_mul(0x9e37_79b9) >> 24) as u8)
+        .collect();
+    bytes.extend([7; 600]);
+    let start = [
+        Request::Hello,
+        Request::Stage {
+            len: model.len() as u32,
+        },
+    ];
+    let pieces = model.chunks(PIECE_BYTES).take(5).map(Request::Push);
+    for (id, request) in (1..).zip(start.into_iter().chain(pieces)) {
+        let mut frame = Frame::new();
+        frame.encode(id, &request).unwrap();
+        bytes.extend(frame.bytes());
+    }
+    bytes.truncate(bytes.len() - 50);
+    bytes
+}
+
+#[test]
+fn each_board_learns_and_shrugs_off_a_bad_line() {
+    for name in BOARDS {
+        let (folder, firmware) = (recordings(), small(name));
+        let served = switch_on(&firmware, None);
+        let run = |line: &str| text(&device(&served, &folder, line).succeeds().stdout);
+        run("teach unseen");
+        run("train");
+        let answers = run("predict unseen/punch.csv");
+        assert_eq!(answers.matches("\npunch,").count(), 4, "{name}: {answers}");
+        let answers = run("predict drop.csv");
+        assert_eq!(answers.matches("\n,").count(), 2, "{name}: {answers}");
+
+        let model = pulled(&served, &folder);
+        run("forget wave");
+        assert!(pulled(&served, &folder) != model);
+        run("undo");
+        File::options()
+            .write(true)
+            .open(&served.port)
+            .unwrap()
+            .write_all(&abuse(&model))
+            .unwrap();
+        assert!(pulled(&served, &folder) == model, "{name}");
+        run("erase --yes");
+        run("push pulled.mfld");
+        assert_eq!(run("predict drop.csv"), answers, "{name}");
+    }
+}
+
+/// The first bytes of both of `virt`'s slots. One changes as a save begins, and again as it ends.
+fn seals(flash: &Path) -> [[u8; 20]; 2] {
+    let file = File::open(flash).unwrap();
+    [0, 256 * 1024].map(|offset| {
+        let mut seal = [0; 20];
+        file.read_exact_at(&mut seal, offset).unwrap();
+        seal
+    })
+}
+
+#[test]
+fn killing_qemu_twenty_times_in_training_ends_in_the_same_bytes() {
+    let (folder, firmware) = (recordings(), small("virt"));
+    let (unbroken, broken) = (
+        folder.path().join("unbroken"),
+        folder.path().join("bro,ken"),
+    );
+    let served = switch_on(&firmware, Some(&unbroken));
+    device(&served, &folder, "teach unseen").succeeds();
+    fs::copy(&unbroken, &broken).unwrap();
+    device(&served, &folder, "train").succeeds();
+    let expected = pulled(&served, &folder);
+
+    let mut torn = 0;
+    for life in 0..20 {
+        let served = switch_on(&firmware, Some(&broken));
+        // The first lives end while the scaler is being fitted. The third is let past that.
+        let every = if life == 2 { 100 } else { 10 };
+        let mut last = seals(&broken);
+        let mut train = device(&served, &folder, &format!("train --save-every {every}"));
+        let mut train = Running(train.stderr(Stdio::null()).spawn().unwrap());
+        for _ in 0..1 + life % 3 {
+            while seals(&broken) == last {
+                assert_eq!(
+                    train.0.try_wait().unwrap(),
+                    None,
+                    "training ended in life {life}"
+                );
+                sleep(Duration::from_millis(1));
+            }
+            last = seals(&broken);
+        }
+        sleep(Duration::from_millis(life / 3));
+        drop(served);
+        assert!(!train.0.wait().unwrap().success());
+        torn += usize::from(seals(&broken).iter().any(|seal| !seal.starts_with(b"MFCK")));
+    }
+
+    let served = switch_on(&firmware, Some(&broken));
+    let left = device(&served, &folder, "info --json").json()["work_left"]
+        .as_u64()
+        .unwrap();
+    println!("{torn} of the kills fell within a save, and {left} steps were left");
+    assert!(torn > 0 && (1..2000).contains(&left));
+    device(&served, &folder, "train").succeeds();
+    assert!(pulled(&served, &folder) == expected);
+}
+
+#[test]
+fn no_call_is_a_tenth_past_its_documented_ceiling() {
+    let page = fs::read_to_string(workspace().join("docs/field.md")).unwrap();
+    let (_, section) = page.split_once("## The cost of a call").unwrap();
+    let figures = |row: &str| -> Vec<u64> {
+        row.split('|')
+            .filter_map(|cell| cell.trim().replace(',', "").parse().ok())
+            .collect()
+    };
+    for name in BOARDS {
+        let measured = text(&firmware!(name).words("serve --measure").succeeds().stdout);
+        let documented = section
+            .lines()
+            .find(|line| line.starts_with(&format!("| {name} |")))
+            .unwrap();
+        assert_eq!(
+            (figures(&measured).len(), figures(documented).len()),
+            (9, 9)
+        );
+        let mut pairs = figures(&measured).into_iter().zip(figures(documented));
+        assert!(
+            pairs.all(|(now, then)| now <= then + then.div_ceil(10)),
+            "docs/field.md says\n{documented}\nbut the board gives\n{measured}"
+        );
+    }
+}
+
+#[test]
+fn what_cannot_be_served_is_named() {
+    let folder = recordings();
+    for (name, options, words) in [
+        ("mps2-an386", "", "--board microbit"),
+        ("microbit", "--flash flash.bin", "--board virt"),
+        ("microbit", "--examples 100", "fewer --examples"),
+        ("virt", "--channels 49", "from 1 to 48"),
+        ("virt", "--flash drop.csv", "not a board's flash"),
+    ] {
+        let refusal = firmware!(name)
+            .current_dir(&folder)
+            .arg("serve")
+            .words(options)
+            .refusal();
+        assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
+/// Runs every command of the tutorial. Its output must be as shown, where `…` ends a line early.
+#[test]
+fn the_tutorial_is_true() {
+    const SHOWN_PORT: &str = "/dev/pts/5";
+    let page = fs::read_to_string(workspace().join("docs/tutorial.md")).unwrap();
+    let blocks = page
+        .split("```console")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap());
+    let scratch = TempDir::new().unwrap();
+    let (mut folder, mut port, mut boards) = (scratch.path().to_owned(), String::new(), Vec::new());
+    let mut differences = Vec::new();
+    for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
+        let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
+        let mut printed = String::new();
+        if let Some(name) = line.strip_prefix("cargo run -p benches --example field_gestures -- ") {
+            write_tutorial(&folder.join(name)).unwrap();
+        } else if let Some(name) = line.strip_prefix("cd ") {
+            folder.push(name);
+        } else if let Some(options) = line.strip_prefix("cargo run -p firmware -- ") {
+            let mut board = Running(
+                firmware!()
+                    .words(options)
+                    .stdout(Stdio::piped())
+                    .spawn()
+                    .unwrap(),
+            );
+            port = BufReader::new(board.0.stdout.as_mut().unwrap())
+                .lines()
+                .next()
+                .unwrap()
+                .unwrap();
+            printed = SHOWN_PORT.to_owned();
+            boards.push(board);
+        } else {
+            let words = line
+                .strip_prefix("mfld ")
+                .unwrap()
+                .replace(SHOWN_PORT, &port);
+            printed = text(&mfld!().current_dir(&folder).words(&words).succeeds().stdout);
+        }
+        let is_same = |(printed, shown): (&str, &str)| {
+            shown
+                .strip_suffix('…')
+                .map_or(printed == shown, |start| printed.starts_with(start))
+        };
+        if printed.lines().count() != shown.lines().count()
+            || !printed.lines().zip(shown.lines()).all(is_same)
+        {
+            differences.push(format!("$ {line}\n{printed}"));
+        }
+    }
+    assert!(
+        differences.is_empty(),
+        "these print otherwise:\n{}",
+        differences.concat()
+    );
+    assert_eq!(boards.len(), 1);
+}
