@@ -110,3 +110,10 @@ fn a_heat_maps_line_is_continued_or_cut_to_its_edges() {
         assert_eq!(corners, "84,412 680,72");
     }
 }
+
+#[test]
+fn the_legend_takes_a_corner_that_the_points_leave_free() {
+    let svg = chart("", false, &[(0.0, 1.0), (1.0, 1.0), (1.0, 0.0)]).unwrap();
+    let last = |name| attributes(&svg, "<rect", name).last().unwrap().parse();
+    assert!(last("x").is_ok_and(|x: i32| x < 200) && last("y").is_ok_and(|y| y > 300));
+}

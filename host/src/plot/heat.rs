@@ -146,6 +146,9 @@ pub fn heat_map(map: &HeatMap) -> Result<String> {
             if right - left >= LABELLED_CELL.0 && bottom - top >= LABELLED_CELL.1 {
                 let ink = if shade(cell) < 0.5 { &WHITE } else { &BLACK };
                 let centre = (x.centre(cell.x), y.centre(cell.y));
+                // The line passes behind the number.
+                let patch = [(centre.0 - 18, centre.1 - 8), (centre.0 + 18, centre.1 + 8)];
+                area.draw(&Rectangle::new(patch, colour(shade(cell)).filled()))?;
                 let style = text(16, HPos::Center).color(ink);
                 area.draw_text(&tick(&rounded(cell.value, 2)), &style, centre)?;
             }

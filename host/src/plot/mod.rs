@@ -111,7 +111,8 @@ where
         }
         chart
             .configure_series_labels()
-            .position(legend_corner(curves))
+            .position(legend_corner(curves, axes.log_x))
+            .margin(16)
             .label_font((FONT, 16))
             .background_style(WHITE.mix(0.85))
             .border_style(BLACK.mix(0.3))
@@ -155,16 +156,31 @@ fn log_ticks(range: &Range<f64>) -> Vec<f64> {
         .unwrap_or_else(coarse)
 }
 
-/// Falling curves leave the upper right corner free, and rising ones the lower right.
-fn legend_corner(curves: &[Curve]) -> SeriesLabelPosition {
-    let ends = curves
-        .iter()
-        .filter_map(|curve| curve.points.first().zip(curve.points.last()));
-    if ends.map(|(first, last)| last.1 - first.1).sum::<f64>() > 0.0 {
-        SeriesLabelPosition::LowerRight
-    } else {
-        SeriesLabelPosition::UpperRight
-    }
+/// The corner that hides the fewest points.
+fn legend_corner(curves: &[Curve], log_x: bool) -> SeriesLabelPosition {
+    use SeriesLabelPosition::{LowerLeft, LowerRight, UpperLeft, UpperRight};
+    /// About the share of each axis that a legend covers.
+    const REACH: f64 = 0.3;
+    let points = || {
+        let points = curves.iter().flat_map(|curve| &curve.points);
+        points.map(|&(x, y)| [if log_x { x.ln() } else { x }, y])
+    };
+    let spans = [0, 1].map(|axis| span(points().map(|point| point[axis]), 0.0));
+    let hidden = |corner: [f64; 2]| {
+        let is_near = |point: &[f64; 2], axis: usize| {
+            let Range { start, end } = spans[axis];
+            ((point[axis] - start) / (end - start) - corner[axis]).abs() < REACH
+        };
+        points().filter(|p| is_near(p, 0) && is_near(p, 1)).count()
+    };
+    let corners = [
+        (UpperRight, [1.0, 1.0]),
+        (LowerRight, [1.0, 0.0]),
+        (LowerLeft, [0.0, 0.0]),
+        (UpperLeft, [0.0, 1.0]),
+    ];
+    let emptiest = corners.into_iter().min_by_key(|corner| hidden(corner.1));
+    emptiest.map_or(UpperRight, |corner| corner.0)
 }
 
 /// A tick's value without its rounding noise: 0.3, not 0.30000000000000004.
