@@ -128,18 +128,15 @@ impl Real {
     /// The root of the magnitude.
     #[inline(never)]
     pub const fn sqrt(self) -> Self {
-        let shift = 32 + (self.exponent & 1);
-        let mut rest = (self.mantissa.unsigned_abs() as u64) << shift;
-        // Digit by digit: `u64::isqrt` would bring in a table.
-        let mut root = 0;
-        let mut bit = 1 << 62;
+        let shift = MANTISSA_BITS - (self.exponent & 1);
+        let square = (self.mantissa.unsigned_abs() as u64) << shift;
+        // Bit by bit: `u64::isqrt` would bring in a table.
+        let (mut root, mut bit) = (0_u32, 1 << (MANTISSA_BITS - 1));
         while bit != 0 {
-            if rest >= root + bit {
-                rest -= root + bit;
-                root += bit << 1;
+            if ((root | bit) as u64).pow(2) <= square {
+                root |= bit;
             }
-            root >>= 1;
-            bit >>= 2;
+            bit >>= 1;
         }
         Self::new(root as i64, (self.exponent - shift) / 2)
     }
@@ -154,16 +151,12 @@ impl Real {
         if rest == 0 || by == 0 {
             return Self::ZERO;
         }
-        // Bit by bit, until there are 30: a 64-bit division would bring in a large routine.
-        let (mut quotient, mut exponent) = (0_u32, self.exponent - divisor.exponent + 1);
+        // Two bits at a time: a 64-bit division would bring in a large routine.
+        let (mut quotient, mut exponent) = (0_u32, self.exponent - divisor.exponent + 2);
         while quotient >> (MANTISSA_BITS - 1) == 0 {
-            quotient <<= 1;
-            if rest >= by {
-                rest -= by;
-                quotient += 1;
-            }
-            rest <<= 1;
-            exponent -= 1;
+            quotient = quotient << 2 | (rest / by);
+            rest = (rest % by) << 2;
+            exponent -= 2;
         }
         let negative = (self.mantissa < 0) != (divisor.mantissa < 0);
         let quotient = if negative {

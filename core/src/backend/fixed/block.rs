@@ -49,7 +49,8 @@ impl Quad {
 /// The arguments of an inner loop, in the order in which assembly loads them. Steps are in bytes.
 ///
 /// `entries` has `height` × `depth` entries, `lanes` has `depth` rows, and the height is not 0.
-/// One of the two steps is that of a single entry. `isa::sum` needs a depth of at least 2.
+/// One of the two steps is that of a single entry, and the other is not 0. `isa::sum` needs a depth
+/// of at least 2.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Block {

@@ -48,6 +48,14 @@ impl Kernels<i16> for Tuned {
     }
 
     fn slope(&self, residuals: &Matrix<'_, i16>, rows: &[Row<i16>], tanhs: &mut [Row<i16>]) {
+        // With one output there is nothing to sum, so the sums need not pass through memory.
+        #[cfg(all(target_arch = "arm", feature = "cortex-m-dsp"))]
+        if let ([row], 1, (1, _)) = (rows, residuals.depth(), residuals.strides())
+            && let len @ 1.. = residuals.height().min(tanhs.len())
+        {
+            // SAFETY: both have `len` rows, and the residuals of one column are adjacent.
+            return unsafe { isa::chain_outer(residuals.as_ptr(), len, tanhs.as_mut_ptr(), row) };
+        }
         Block::for_each(residuals, rows, tanhs, &UNIT_HALF, &mut isa::chain);
     }
 

@@ -62,6 +62,45 @@ pub unsafe extern "C" fn descend_lanes(
         strh    lr, [r2], #32
     .endm
 
+    @ Draws two kicks, and uses the first.
+    .macro draw_and_move outermost, back
+        add     r12, r4, r7
+        add     r12, r4, r12, ror #25           @ the random word
+        eor     lr, r6, r4
+        eors    r7, r5
+        eor     r6, lr, r5, lsl #9
+        eor     r5, r5, lr
+        eors    r4, r7
+        ror     r7, r7, #21
+        lsrs    lr, r12, #23
+        beq     \outermost
+    \back:
+        ldrh    lr, [r10, lr, lsl #1]           @ the radius
+        ubfx    r12, r12, #0, #9
+        add     r12, r10, r12, lsl #2
+      .if {dsp}
+        ldr     r12, [r12, #{circle}]
+        mla     lr, lr, r9, r8
+        smultb  r11, lr, r12
+        smultt  r12, lr, r12
+      .else
+        ldrsh   r11, [r12, #{circle}]
+        ldrsh   r12, [r12, #{circle} + 2]
+        mul     lr, lr, r9
+        asrs    lr, lr, #{sine_bits}
+        adc     lr, lr, #0
+        mul     r11, r11, lr
+        mul     r12, r12, lr
+      .endif
+        move_weight r11
+    .endm
+
+    .macro choose_again back
+        ubfx    lr, r12, #14, #9
+        add     lr, lr, #{radii}
+        b       \back
+    .endm
+
         push    {{r4-r11, lr}}
         ldr     r4, [sp, #36]
         mov     r11, r3
@@ -86,38 +125,15 @@ pub unsafe extern "C" fn descend_lanes(
         ldr     r5, [r11, #64]
         ldr     r6, [r11, #128]
         ldr     r7, [r11, #192]
+        tst     r1, #2 << 8                     @ a round is two pairs, and the first may be one
+        beq     5f
         b       4f
 
     3:  move_weight r12
-    4:  add     r12, r4, r7
-        add     r12, r4, r12, ror #25           @ the random word
-        eor     lr, r6, r4
-        eors    r7, r5
-        eor     r6, lr, r5, lsl #9
-        eor     r5, r5, lr
-        eors    r4, r7
-        ror     r7, r7, #21
-        lsrs    lr, r12, #23
-        beq     7f
-    5:  ldrh    lr, [r10, lr, lsl #1]           @ the radius
-        ubfx    r12, r12, #0, #9
-        add     r12, r10, r12, lsl #2
-    .if {dsp}
-        ldr     r12, [r12, #{circle}]
-        mla     lr, lr, r9, r8
-        smultb  r11, lr, r12
-        smultt  r12, lr, r12
-    .else
-        ldrsh   r11, [r12, #{circle}]
-        ldrsh   r12, [r12, #{circle} + 2]
-        mul     lr, lr, r9
-        asrs    lr, lr, #{sine_bits}
-        adc     lr, lr, #0
-        mul     r11, r11, lr
-        mul     r12, r12, lr
-    .endif
-        move_weight r11
-        subs    r1, r1, #2 << 8
+    4:  draw_and_move 70f, 71
+        move_weight r12
+    5:  draw_and_move 80f, 81
+        subs    r1, r1, #4 << 8
         bpl     3b
         tst     r1, #1 << 8
         beq     6f
@@ -134,10 +150,11 @@ pub unsafe extern "C" fn descend_lanes(
         bne     2b
         pop     {{r4-r11, pc}}
 
-    7:  ubfx    lr, r12, #14, #9                @ the outermost ring chooses again
-        add     lr, lr, #{radii}
-        b       5b
+    70: choose_again 71b
+    80: choose_again 81b
 
+    .purgem choose_again
+    .purgem draw_and_move
     .purgem move_weight
         ",
         dsp = const DSP as u8,

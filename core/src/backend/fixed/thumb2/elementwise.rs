@@ -154,6 +154,56 @@ pub unsafe extern "C" fn chain_lanes(sums: *const Sums, rows: usize, tanhs: *mut
     )
 }
 
+/// [`chain_lanes`] with its sums fused in, where each is just `factors[i]`·`row[lane]`. It needs DSP.
+///
+/// # Safety
+///
+/// `factors` and `tanhs` have `rows` adjacent items, which is not 0.
+#[cfg(feature = "cortex-m-dsp")]
+#[unsafe(naked)]
+pub unsafe extern "C" fn chain_outer(
+    factors: *const i16,
+    rows: usize,
+    tanhs: *mut Row<i16>,
+    row: &Row<i16>,
+) {
+    naked_asm!(
+        architecture!(),
+        r"
+    .macro chain out, lanes, pair, half
+        smlab\half \out, r8, \lanes, lr
+        asr     \out, \out, #{unit_bits}
+        smul\half\half r11, \pair, \pair
+        sub     r11, r12, r11, lsr #{unit_bits}
+        mla     \out, \out, r11, lr
+        ssat    \out, #16, \out, asr #{unit_bits}
+    .endm
+
+        push    {{r4-r11, lr}}
+        mov     r12, #1 << {unit_bits}
+        mov     lr, #1 << ({unit_bits} - 1)
+    2:  ldrsh   r8, [r0], #2
+    .irp offset, 0, 8, 16, 24
+        ldrd    r4, r5, [r3, #\offset]
+        ldrd    r6, r7, [r2]
+        chain   r9, r4, r6, b
+        chain   r4, r4, r6, t
+        chain   r10, r5, r7, b
+        chain   r5, r5, r7, t
+        bfi     r9, r4, #16, #16
+        bfi     r10, r5, #16, #16
+        strd    r9, r10, [r2], #8
+    .endr
+        subs    r1, #1
+        bne     2b
+        pop     {{r4-r11, pc}}
+
+    .purgem chain
+        ",
+        unit_bits = const UNIT_BITS,
+    )
+}
+
 /// For two values at a time, `below + round((above − below)·fraction)`, where `below` and `above`
 /// are the neighbours in the table. With DSP, one SMLAD weighs both.
 ///

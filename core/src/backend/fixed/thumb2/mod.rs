@@ -16,6 +16,8 @@ mod product;
 
 pub use super::arm::{chain, narrow, scale};
 pub use descend::descend_lanes;
+#[cfg(feature = "cortex-m-dsp")]
+pub use elementwise::chain_outer;
 pub use elementwise::{chain_lanes, dot, narrow_lanes, scale_values, tanh_rows};
 pub use product::sum;
 

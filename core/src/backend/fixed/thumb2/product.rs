@@ -41,8 +41,10 @@ unsafe extern "C" fn sum_last_row(block: &Block, start: &Start, sums: *mut Sums)
         subs    r4, #1
         mla     r3, r4, r5, r3
         add     r2, r2, r4, lsl #4
-    2:  ldrsh   r12, [r3]
-        add     r3, lr
+        mul     r1, r1, lr
+        add     r3, r1                          @ the row's end, which an offset climbs to
+        negs    r1, r1
+    2:  ldrsh   r12, [r3, r1]
     .if {dsp}
         ldrd    r4, r5, [r0], #32
         smlabb  r6, r12, r4, r6
@@ -59,7 +61,7 @@ unsafe extern "C" fn sum_last_row(block: &Block, start: &Start, sums: *mut Sums)
         mla     r7, r12, r5, r7
         mla     r6, r12, r4, r6
     .endif
-        subs    r1, #1
+        adds    r1, r1, lr
         bne     2b
         stm     r2, {{r6-r9}}
         pop     {{r4-r9, pc}}
