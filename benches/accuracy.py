@@ -1,6 +1,6 @@
 """Mean test accuracy of `mfld train` over a folder of NAME.train.csv and NAME.test.csv pairs.
 
-    python3 benches/accuracy.py FOLDER [--seeds 5] [--change KIND] [-- OPTIONS FOR mfld train]
+python3 benches/accuracy.py FOLDER [--seeds 5] [--change KIND] [-- OPTIONS FOR mfld train]
 """
 
 import argparse

@@ -34,12 +34,11 @@ class Runner:
         limits = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
         cores = sorted(os.sched_getaffinity(0))[:threads]
         process = subprocess.Popen(
-            command,
+            ["taskset", "--cpu-list", ",".join(map(str, cores)), *command],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
             env=os.environ | limits | {"PYTHONPATH": path},
-            preexec_fn=lambda: os.sched_setaffinity(0, cores),
         )
         self.process = stack.enter_context(process)
         self.facts = self.answer()
@@ -91,7 +90,9 @@ def compare(size: Size, threads: int, turns: int, peak: float) -> None:
     best = min(peer.milliseconds() for peer in peers.values())
     for storage, runner in mfld.items():
         time = runner.milliseconds()
-        print(f"  {'mfld, ' + storage:16} {time:9.4f} ms  {best / time:.2f} times the best peer ({runner.facts['backend']})")
+        print(
+            f"  {'mfld, ' + storage:16} {time:9.4f} ms  {best / time:.2f} times the best peer ({runner.facts['backend']})"
+        )
 
 
 def scaling(turns: int) -> None:
@@ -108,7 +109,10 @@ def scaling(turns: int) -> None:
             take_turns([base, *others.values()], turns)
         print(f"\nmfld, {storage}, against {base.milliseconds():.2f} ms for the paper's size on one thread")
         for name, runner in others.items():
-            time, memory = runner.milliseconds() / base.milliseconds(), runner.facts["arena_bytes"] / base.facts["arena_bytes"]
+            time, memory = (
+                runner.milliseconds() / base.milliseconds(),
+                runner.facts["arena_bytes"] / base.facts["arena_bytes"],
+            )
             print(f"  {name:16} {time:6.2f} times the time, {memory:5.2f} times the memory")
 
 

@@ -66,7 +66,11 @@ def numpy_peer(case: Case, _threads: int) -> Peer:
         np.add(w, gradient, out=w)
         np.subtract(c, 2 * residual.sum() * (1 - head * head), out=c)
 
-    blas = ", ".join(f"{pool['internal_api']} {pool.get('architecture', '')}".strip() for pool in threadpoolctl.threadpool_info() if pool["user_api"] == "blas")
+    blas = ", ".join(
+        f"{pool['internal_api']} {pool.get('architecture', '')}".strip()
+        for pool in threadpoolctl.threadpool_info()
+        if pool["user_api"] == "blas"
+    )
     return Peer(step, lambda: np.column_stack([w, c]), f"{np.__version__} ({blas})")
 
 
@@ -95,7 +99,6 @@ def torch_peer(case: Case, threads: int) -> Peer:
 def jax_peer(case: Case, _threads: int) -> Peer:
     import jax
     import jax.numpy as jnp
-
 
     def advance(state: tuple[Array, Array, Array], z: Array, y: Array) -> tuple[Array, Array, Array]:
         w, c, key = state
