@@ -1,9 +1,8 @@
 //! Turns rows of bits into a batch, and takes its two products.
 
-use super::patterns::{GROUP, PASS, Patterns, Product, SHIFT};
+use super::patterns::{PASS_SIGNS, Patterns, Product, Word};
 use super::{SignSamples, signed};
 use crate::Number;
-use crate::arena::first_mut;
 use crate::backend::{Kernels, Lookup, Row};
 use crate::matrix::Matrix;
 use crate::number::Arithmetic;
@@ -70,7 +69,9 @@ impl Gather<f32> for SignSamples<'_, f32> {
         let mut rest = space;
         let [middles, halves] =
             [inputs + 1, inputs].map(|len| rest.split_off_mut(..len).unwrap_or_default());
-        let mut rest: &mut [u8] = bytemuck::try_cast_slice_mut(rest).unwrap_or_default();
+        let (mut rest, _) = bytemuck::try_cast_slice_mut::<_, u8>(rest)
+            .unwrap_or_default()
+            .as_chunks_mut();
         let lengths = [Patterns::len(rows, inputs), Patterns::len(inputs, rows)];
         let [by_row, by_column] = lengths.map(|len| rest.split_off_mut(..len).unwrap_or_default());
 
@@ -96,52 +97,42 @@ impl Gather<f32> for SignSamples<'_, f32> {
 }
 
 impl SignSamples<'_, f32> {
-    /// The patterns of the forward product: five columns of one row in each.
-    fn group_columns(&self, draw: Draw, patterns: &mut [u8]) {
-        let (rows, inputs) = (draw.len(), self.scales.len());
+    /// The patterns of the forward product: 60 columns of one row in each word.
+    fn group_columns(&self, draw: Draw, words: &mut [Word]) {
+        let rows = draw.len();
         for (position, row) in draw.enumerate() {
             let row = self.row(row);
-            for first in (0..inputs.div_ceil(GROUP * PASS)).map(|pass| pass * PASS) {
-                // A pass is 60 bits that start on a whole or a half byte, so one word holds them.
-                let bytes = row.get(first * GROUP / 8..).unwrap_or_default();
-                let word = bytes.first_chunk().map_or_else(
-                    || {
-                        bytes
-                            .iter()
-                            .rev()
-                            .fold(0, |word, &byte| word << 8 | u64::from(byte))
-                    },
-                    |bytes| u64::from_le_bytes(*bytes),
-                ) >> (first * GROUP % 8);
-                let (start, groups) = Patterns::place(rows, inputs, first);
-                let own = patterns
-                    .get_mut(start + position * groups..)
-                    .unwrap_or_default();
-                for (group, pattern) in first_mut(own, groups).iter_mut().enumerate() {
-                    *pattern = ((word >> (GROUP * group)) << SHIFT) as u8;
+            for pass in 0..self.scales.len().div_ceil(PASS_SIGNS) {
+                // A pass starts on a whole or a half byte, so eight bytes hold it.
+                let first = pass * PASS_SIGNS;
+                let bytes = row.get(first / 8..).unwrap_or_default();
+                let gather = |word: u64, &byte: &u8| word << 8 | u64::from(byte);
+                let bits = match bytes.first_chunk() {
+                    Some(&eight) => u64::from_le_bytes(eight),
+                    None => bytes.iter().rev().fold(0, gather),
+                };
+                if let Some(word) = words.get_mut(pass * rows + position) {
+                    *word = (bits >> (first % 8)).to_le_bytes();
                 }
             }
         }
     }
 
-    /// The patterns of the backward product: five rows of one column in each.
-    fn group_rows(&self, mut draw: Draw, patterns: &mut [u8]) {
-        let (rows, inputs) = (draw.len(), self.scales.len());
-        for group in 0..rows.div_ceil(GROUP) {
-            let members = [(); GROUP].map(|()| draw.next().map_or(&[][..], |row| self.row(row)));
-            let (start, stride) = Patterns::place(inputs, rows, group);
-            for byte in 0..inputs.div_ceil(8) {
-                let spread = |member: &[u8]| spread_bits(member.get(byte).copied().unwrap_or(0));
-                let eight = members
-                    .iter()
-                    .rev()
-                    .fold(0, |eight, member| eight << 1 | spread(member))
-                    << SHIFT;
-                for (column, pattern) in (8 * byte..inputs).zip(eight.to_le_bytes()) {
-                    patterns
-                        .get_mut(start + column * stride)
-                        .into_iter()
-                        .for_each(|slot| *slot = pattern);
+    /// The patterns of the backward product: 60 rows of one column in each word.
+    fn group_rows(&self, mut draw: Draw, mut words: &mut [Word]) {
+        while draw.len() > 0
+            && let Some(pass) = words.split_off_mut(..self.scales.len())
+        {
+            let mut rows = draw.by_ref().take(PASS_SIGNS).map(|row| self.row(row));
+            // Eight rows by eight columns at a time.
+            for place in 0..size_of::<Word>() {
+                let members = [(); 8].map(|()| rows.next().unwrap_or_default());
+                for (byte, columns) in pass.chunks_mut(8).enumerate() {
+                    let spread = |row: &[u8]| spread_bits(row.get(byte).copied().unwrap_or(0));
+                    let turned = (members.iter().rev()).fold(0, |sum, row| sum << 1 | spread(row));
+                    for (word, bits) in columns.iter_mut().zip(turned.to_le_bytes()) {
+                        word[place] = bits;
+                    }
                 }
             }
         }

@@ -10,59 +10,51 @@ use crate::backend::Row;
 pub const GROUP: usize = 5;
 /// The sums in a table.
 pub const PATTERNS: usize = 1 << GROUP;
-/// A pattern is stored times 8, which x86 can scale by 8 again to reach its 64-byte row for free.
-pub const SHIFT: usize = 3;
 /// Groups whose tables share the L1 cache while every output is visited once.
 pub const PASS: usize = 12;
-/// The last pass is padded to a multiple of this many groups.
-pub const PADDING: usize = 4;
+/// The signs of one output in a pass.
+pub const PASS_SIGNS: usize = GROUP * PASS;
 
-/// `height` × `depth` signs, as one byte for each group of five along the depth. The bytes are in
-/// passes, and each pass lists its groups for one output after another.
+/// A pass's signs for one output, from the lowest bit up. Bytes need no alignment.
+pub type Word = [u8; 8];
+
+/// `height` × `depth` signs, in passes along the depth. Each pass has a word for each output.
 #[derive(Clone, Copy, Debug)]
 pub struct Patterns<'a> {
-    bytes: &'a [u8],
+    words: &'a [Word],
     height: usize,
     depth: usize,
 }
 
 impl<'a> Patterns<'a> {
-    pub fn new(bytes: &'a [u8], height: usize, depth: usize) -> Self {
+    pub fn new(words: &'a [Word], height: usize, depth: usize) -> Self {
         Self {
-            bytes,
+            words,
             height,
             depth,
         }
     }
 
-    /// The bytes for so many signs.
+    /// The words for so many signs.
     pub fn len(height: usize, depth: usize) -> usize {
-        height * padded_groups(depth)
+        height * depth.div_ceil(PASS_SIGNS)
     }
 
-    /// Where the first output's pattern for `group` lies, and how far it is to the next output's.
-    #[inline]
-    pub fn place(height: usize, depth: usize, group: usize) -> (usize, usize) {
-        let first = group / PASS * PASS;
-        (
-            first * height + group % PASS,
-            PASS.min(padded_groups(depth) - first),
-        )
-    }
-
-    /// Each pass's first group, its number of groups, and its bytes.
-    pub fn passes(self) -> impl Iterator<Item = (usize, usize, &'a [u8])> {
-        (0..padded_groups(self.depth).div_ceil(PASS)).map(move |pass| {
-            let (start, groups) = Self::place(self.height, self.depth, pass * PASS);
-            let bytes = self.bytes.get(start..start + groups * self.height);
-            (pass * PASS, groups, bytes.unwrap_or_default())
+    /// Each pass's first group, its number of groups, and its words.
+    pub fn passes(self) -> impl Iterator<Item = (usize, usize, &'a [Word])> {
+        let groups = self.depth.div_ceil(GROUP);
+        (0..groups.div_ceil(PASS)).map(move |pass| {
+            let words = self.words.get(pass * self.height..(pass + 1) * self.height);
+            let first = pass * PASS;
+            (first, PASS.min(groups - first), words.unwrap_or_default())
         })
     }
 }
 
-#[inline]
-fn padded_groups(depth: usize) -> usize {
-    depth.div_ceil(GROUP * PADDING) * PADDING
+/// The signs of one group in a word.
+#[inline(always)]
+pub fn pattern(word: Word, group: usize) -> usize {
+    (u64::from_le_bytes(word) >> (GROUP * group)) as usize % PATTERNS
 }
 
 /// One of the two products of a batch whose columns are ±`halves`.

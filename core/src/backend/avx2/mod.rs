@@ -1,4 +1,4 @@
-//! Kernels for x86-64 with AVX2 and FMA. A row is two vectors of eight lanes.
+//! Kernels for x86-64 with AVX2, FMA and BMI2. A row is two vectors of eight lanes.
 
 #![allow(unsafe_code)]
 
@@ -6,8 +6,9 @@ mod elementwise;
 mod lookup;
 mod noise;
 mod product;
+mod tile;
 
-use core::arch::x86_64::{__m256, _mm256_fmadd_ps, _mm256_set1_ps};
+use core::arch::x86_64::{__m256, _MM_HINT_T0, _mm_prefetch, _mm256_fmadd_ps, _mm256_set1_ps};
 
 use super::{Kernels, Lookup};
 use crate::backend::Row;
@@ -16,14 +17,14 @@ use crate::number::float::{Column, Rates};
 use crate::random::Streams;
 use crate::signs::patterns::{Patterns, Product};
 
-cpufeatures::new!(avx2_and_fma, "avx2", "fma");
+cpufeatures::new!(extensions, "avx2", "fma", "bmi2");
 
-/// Only [`best`] makes one, so having it proves that the processor has AVX2 and FMA.
+/// Only [`best`] makes one, so having it proves that the processor has AVX2, FMA and BMI2.
 #[derive(Clone, Copy)]
 pub struct Avx2(());
 
 pub(crate) fn best() -> Option<&'static dyn Kernels<f32>> {
-    avx2_and_fma::get().then_some(&Avx2(()))
+    extensions::get().then_some(&Avx2(()))
 }
 
 impl Avx2 {
@@ -117,4 +118,10 @@ fn polynomial<const TERMS: usize>(coefficients: [f32; TERMS], x: __m256) -> __m2
         sum = _mm256_fmadd_ps(sum, x, _mm256_set1_ps(coefficient));
     }
     sum
+}
+
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn prefetch<T>(address: *const T) {
+    _mm_prefetch::<_MM_HINT_T0>(address.cast());
 }

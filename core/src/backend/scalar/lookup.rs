@@ -1,7 +1,7 @@
 //! The product of signs by table lookup, in portable code.
 
 use crate::backend::Row;
-use crate::signs::patterns::{GROUP, PATTERNS, Patterns, Product, SHIFT};
+use crate::signs::patterns::{GROUP, PATTERNS, Patterns, Product, pattern};
 use crate::strip::LANES;
 
 /// A table for this many lanes takes 512 bytes of stack.
@@ -18,13 +18,13 @@ pub fn multiply(
     if let Product::Forward { start, .. } = product {
         out.fill(*start);
     }
-    for (first, groups, bytes) in patterns.passes() {
+    for (first, groups, words) in patterns.passes() {
         for (group, part) in
             (0..groups).flat_map(|group| (0..LANES / TABLE_LANES).map(move |part| (group, part)))
         {
             let table = tabulate(product, rows, (first + group) * GROUP, part);
-            for (index, (row, own)) in out.iter_mut().zip(bytes.chunks(groups.max(1))).enumerate() {
-                let sums = table[usize::from(own.get(group).copied().unwrap_or(0)) >> SHIFT];
+            for (index, (row, &word)) in out.iter_mut().zip(words).enumerate() {
+                let sums = table[pattern(word, group)];
                 let values = row.iter_mut().skip(part * TABLE_LANES).zip(sums);
                 match product {
                     Product::Forward { .. } => values.for_each(|(value, sum)| *value += sum),
