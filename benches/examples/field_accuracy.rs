@@ -137,8 +137,7 @@ fn measure_recording<N: Number>(
                 windowing.features(path, &read(&path.join("test"))?)?,
             )]
         } else {
-            let splits = folds(&rows.labels, 5, seed).into_iter();
-            splits
+            folds(&rows.labels, 5, seed)
                 .map(|split| (rows.select(&split.kept), rows.select(&split.held)))
                 .collect()
         };

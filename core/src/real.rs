@@ -129,14 +129,17 @@ impl Real {
     #[inline(never)]
     pub const fn sqrt(self) -> Self {
         let shift = MANTISSA_BITS - (self.exponent & 1);
-        let square = (self.mantissa.unsigned_abs() as u64) << shift;
-        // Bit by bit: `u64::isqrt` would bring in a table.
-        let (mut root, mut bit) = (0_u32, 1 << (MANTISSA_BITS - 1));
-        while bit != 0 {
-            if ((root | bit) as u64).pow(2) <= square {
-                root |= bit;
+        // Digit by digit, from the top of `mantissa << shift`: `u64::isqrt` would bring in a table.
+        // Until the last round the root is under 2²⁹ and the rest at most twice that, so all fits.
+        let mut digits = self.mantissa.unsigned_abs() << (shift + 32 - 2 * MANTISSA_BITS);
+        let (mut root, mut rest) = (0_u32, 0_u32);
+        while self.mantissa != 0 && root >> (MANTISSA_BITS - 1) == 0 {
+            (rest, digits) = (rest << 2 | digits >> 30, digits << 2);
+            let trial = root << 2 | 1;
+            root <<= 1;
+            if rest >= trial {
+                (root, rest) = (root | 1, rest - trial);
             }
-            bit >>= 1;
         }
         Self::new(root as i64, (self.exponent - shift) / 2)
     }
@@ -295,6 +298,21 @@ mod tests {
                     if b == 0.0 { 0.0 } else { wide_a / wide_b },
                 );
                 assert_eq!(real_a.partial_cmp(&real_b), a.partial_cmp(&b));
+            }
+        }
+    }
+
+    #[test]
+    fn roots_and_quotients_are_rounded_down_from_the_exact_ones() {
+        let some = || ((1_u64 << 29)..(1 << 30)).step_by(1_234_567).chain([(1 << 30) - 1]);
+        for a in some() {
+            for power in [0, 1] {
+                let exact = Real::new((a << (32 + power)).isqrt() as i64, -16);
+                assert_eq!(Real::new(a as i64, power).sqrt(), exact);
+            }
+            for b in some() {
+                let exact = Real::new(((a << 32) / b) as i64, -32);
+                assert_eq!(Real::new(a as i64, 0) / Real::new(b as i64, 0), exact);
             }
         }
     }

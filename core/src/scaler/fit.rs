@@ -47,7 +47,7 @@ fn fit_readings<N: Number>(rows: usize, reading: &dyn Fn(usize) -> N, limit: Rea
     let (lower_quartile, upper_quartile) = from_both_ends(count / 4);
     let middle = upper_quartile - lower_quartile;
     let is_heavy = count >= TAIL_ROWS && bulk > middle * HEAVY_TAIL;
-    let knee_log2 = is_heavy.then(|| middle.shifted(0).max(bulk.shifted(-4)).log2());
+    let knee_log2 = is_heavy.then(|| middle.max(bulk.shifted(-4)).log2() - 1);
 
     // Offsets from the median keep the sums small, however far from zero the column lies.
     let (mut sum, mut squares) = (Real::ZERO, Real::ZERO);
