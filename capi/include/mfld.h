@@ -37,7 +37,8 @@
 #define MFLD_LEARNER_BYTES(type, inputs, particles, classes, examples, batch) \
     (MFLD_NETWORK_BYTES_(type, inputs, particles, classes, batch) + \
      MFLD_PADDED_(type, (size_t)(examples) * (inputs)) + MFLD_PADDED_(uint8_t, examples) + \
-     MFLD_PADDED_(type, (size_t)(classes) * (inputs)) + 60 * (classes) + 8 * (examples))
+     MFLD_PADDED_(type, (size_t)(classes) * (inputs)) + MFLD_PADDED_(uint8_t, inputs) + \
+     60 * (classes) + 8 * (examples))
 
 #define MFLD_WINDOW_LEARNER_BYTES(type, channels, particles, classes, examples, batch) \
     (MFLD_LEARNER_BYTES(type, (channels) * MFLD_FEATURES_PER_CHANNEL, particles, classes, examples, batch) + \

@@ -304,7 +304,11 @@ mod tests {
 
     #[test]
     fn roots_and_quotients_are_rounded_down_from_the_exact_ones() {
-        let some = || ((1_u64 << 29)..(1 << 30)).step_by(1_234_567).chain([(1 << 30) - 1]);
+        let some = || {
+            ((1_u64 << 29)..(1 << 30))
+                .step_by(1_234_567)
+                .chain([(1 << 30) - 1])
+        };
         for a in some() {
             for power in [0, 1] {
                 let exact = Real::new((a << (32 + power)).isqrt() as i64, -16);

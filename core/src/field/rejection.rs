@@ -1,9 +1,10 @@
 //! "None of these": how far a row lies from its class, against how far the class's own examples do.
 //!
-//! A row's distance is Σ|z − μ|, for scaled inputs z and a class with centre μ. Without squares,
-//! a small shift in many features counts for as much as a large one in a few. Its score is that
-//! over √((ρ + mean ρ)/2), where ρ is a class's mean squared distance, and the limit is a multiple
-//! of the stored examples' mean score. Each of those is left out of its own class's centre.
+//! A row's distance is Σ w·|z − μ|, for scaled inputs z and a class with centre μ. Without squares,
+//! a small shift in many features counts for as much as a large one in a few. The weight w is larger
+//! where the examples of a class agree. A row's score is its distance over √((ρ + mean ρ)/2), where
+//! ρ is a class's mean squared distance, and the limit is a multiple of the stored examples' mean
+//! score. Each of those is left out of its own class's centre.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -14,7 +15,10 @@ use crate::real::Real;
 use crate::{Dataset, Number, Scaling};
 
 /// The limit, in mean scores.
-const TOLERANCE: Real = Real::from_f32(1.8);
+const TOLERANCE: Real = Real::from_f32(1.9);
+/// A column's weight halves where examples stray this share of its limit from their centres, which
+/// is a quarter of its standard deviation.
+const HALVING_SPREAD: Real = Real::from_f32(1.0 / 16.0);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -31,6 +35,8 @@ pub(super) struct Rejection<'a, N> {
     extents: &'a mut [Extent],
     /// Each stored row's distance from its centre, over the columns so far.
     distances: &'a mut [Real],
+    /// For each column.
+    weights: &'a mut [u8],
     inputs: usize,
 }
 
@@ -39,6 +45,7 @@ impl<'a, N: Number> Rejection<'a, N> {
         words::<N>(plan.classes as u64 * plan.inputs as u64)
             + words::<Extent>(plan.classes as u64)
             + words::<Real>(plan.examples as u64)
+            + words::<u8>(plan.inputs as u64)
     }
 
     pub fn new(plan: &Plan, memory: &mut &'a mut [u32]) -> Self {
@@ -46,6 +53,7 @@ impl<'a, N: Number> Rejection<'a, N> {
             centers: take(memory, u64::from(plan.classes) * plan.inputs as u64),
             extents: take(memory, plan.classes.into()),
             distances: take(memory, plan.examples as u64),
+            weights: take(memory, plan.inputs as u64),
             inputs: plan.inputs,
         };
         rejection.extents.fill(Extent {
@@ -69,11 +77,19 @@ impl<'a, N: Number> Rejection<'a, N> {
                 *center = N::from_real(extent.sum);
             }
         }
-        for (row, (distance, &label)) in self.distances.iter_mut().zip(samples.labels()).enumerate()
-        {
-            if let Some(extent) = self.extents.get(usize::from(label)) {
-                *distance = *distance + (input(row) - extent.sum).abs();
-            }
+        let offset = |row: usize| {
+            let extent = self.extents.get(usize::from(samples.label(row)));
+            extent.map_or(Real::ZERO, |extent| (input(row) - extent.sum).abs())
+        };
+        let mut spread = Mean::EMPTY;
+        (0..samples.rows()).for_each(|row| spread.add(offset(row)));
+        let halving = Real::from_f32(scaling.limit).shifted(N::FORMATS.input) * HALVING_SPREAD;
+        let weight = (Real::from_int(u8::MAX.into()) * halving / (halving + spread.get())).round();
+        if let Some(kept) = self.weights.get_mut(column) {
+            *kept = weight as u8;
+        }
+        for (row, distance) in (0..samples.rows()).zip(self.distances.iter_mut()) {
+            *distance = *distance + offset(row) * Real::from_int(weight);
         }
     }
 
@@ -131,7 +147,11 @@ impl<'a, N: Number> Rejection<'a, N> {
             .iter()
             .zip(center)
             .map(|(input, center)| input.minus(*center));
-        let distance = offsets.fold(Real::ZERO, |sum, offset| sum + offset.to_real().abs());
+        let distance = offsets
+            .zip(self.weights.iter())
+            .fold(Real::ZERO, |sum, (offset, &weight)| {
+                sum + offset.to_real().abs() * Real::from_int(weight.into())
+            });
         distance
             / self
                 .extents
