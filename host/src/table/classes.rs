@@ -3,7 +3,12 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, HashMap};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::wording::listed;
+
+/// Where classes have this many rows on average, one with a single row is likely a slip.
+const AMPLE_ROWS: usize = 8;
 
 /// A name with each run of white space as one space.
 pub fn tidy(name: &str) -> String {
@@ -33,16 +38,19 @@ pub fn numeric(label: &str) -> Option<f64> {
         .map(|value| value + 0.0)
 }
 
-/// What all spellings of one class share.
+/// What all spellings of one class share. Keyboards add full-width letters, and a stop after a word.
 pub fn key(label: &str) -> String {
-    numeric(label).map_or_else(|| fold(label), |value| value.to_string())
+    let label: String = label.nfkc().collect();
+    let word =
+        (label.trim_end().strip_suffix('.')).filter(|word| word.ends_with(char::is_alphabetic));
+    numeric(&label).map_or_else(|| fold(word.unwrap_or(&label)), |value| value.to_string())
 }
 
 /// The classes of a training set.
 pub struct Classes {
     /// Each class's commonest spelling, in natural order.
     pub names: Vec<String>,
-    /// One for each class that is spelled in several ways.
+    /// On classes that are spelled in several ways, or that may be a misspelling.
     pub notes: Vec<String>,
 }
 
@@ -66,6 +74,15 @@ impl Classes {
             if spellings.len() > 1 {
                 notes.push(format!("took {} for one class", listed(spellings.keys())));
             }
+        }
+        let lone = classes.values().filter(|class| class.values().eq(&[1]));
+        let lone: Vec<&String> = lone.flat_map(BTreeMap::keys).collect();
+        let rows: usize = spellings.values().sum();
+        if !lone.is_empty() && rows >= AMPLE_ROWS * classes.len() {
+            notes.push(format!(
+                "kept a class of only one row for {}; correct any slip",
+                listed(lone)
+            ));
         }
         names.sort_by(|a, b| natural_order(a, b));
         Self { names, notes }

@@ -268,3 +268,19 @@ fn a_column_of_remarks_is_left_out() {
         clean().labels
     );
 }
+
+#[test]
+fn a_slip_in_a_label_is_merged_or_noted() {
+    let with = |label: &str| {
+        let rows = "0.5,idle\n2.5,C++\n1.5,C\n".repeat(12);
+        train(format!("x,label\n{rows}0.25,{label}\n"), "").unwrap()
+    };
+    for spelling in ["idle.", "Idle. ", "ｉｄｌｅ"] {
+        let table = with(spelling);
+        assert_eq!(table.schema.classes, ["C", "C++", "idle"]);
+        assert_eq!(table.labels.last(), Some(&2));
+    }
+    let table = with("idel");
+    assert_eq!(table.schema.classes.len(), 4);
+    assert_noted(&table.notes, "only one row for \"idel\"");
+}
