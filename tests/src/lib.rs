@@ -8,6 +8,10 @@ use firmware::boards::Board;
 pub use firmware::launcher::workspace;
 use serde_json::Value;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
 /// The `mfld` command. It is a macro because only a test can see where Cargo built it.
 #[macro_export]
 macro_rules! mfld {
