@@ -80,7 +80,7 @@ fn pass<const GROUPS: usize>(
 /// `sum` + Σ `tables[group][pattern(word, group)]`, over the groups from `FIRST` on.
 ///
 /// A rotation and a mask give an entry's offset. The compiler takes three instructions for that,
-/// which makes the whole step a tenth slower.
+/// which makes the whole step about 7% slower.
 #[inline]
 #[target_feature(enable = "avx2,fma,bmi2")]
 fn add_entries<const FIRST: usize, const GROUPS: usize>(
