@@ -5,3 +5,5 @@ mod refusals;
 mod support;
 mod training;
 mod transform;
+
+const MFLD: &str = env!("CARGO_BIN_EXE_mfld");

@@ -50,7 +50,7 @@ impl Folder {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mfld"));
+        let mut command = Command::new(crate::MFLD);
         command.args(line.split(' ')).current_dir(self.0.path());
         command
     }

@@ -13,3 +13,5 @@ mod recordings;
 mod support;
 mod window;
 mod wire;
+
+const MFLD: &str = env!("CARGO_BIN_EXE_mfld");

@@ -9,4 +9,5 @@ mod pictures;
 #[allow(dead_code, reason = "the command's own tests use the rest")]
 #[path = "../command/support.rs"]
 mod support;
-mod sweep;
+
+const MFLD: &str = env!("CARGO_BIN_EXE_mfld");

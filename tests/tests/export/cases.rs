@@ -65,7 +65,7 @@ pub fn folder() -> PathBuf {
 }
 
 fn mfld(line: &str) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mfld"));
+    let mut command = Command::new(crate::MFLD);
     run(command.args(line.split(' ')).current_dir(folder()))
 }
 

@@ -5,12 +5,14 @@ mod cases;
 mod onnx;
 mod refusals;
 mod rust;
-#[path = "../command/support.rs"]
+#[path = "../../../host/tests/command/support.rs"]
 #[allow(dead_code, reason = "the tests of the command use the rest")]
 mod support;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+const MFLD: &str = env!("CARGO_BIN_EXE_mfld-under-test");
 
 /// The test of installation builds here too, with the same profile, and shares the dependencies.
 fn target() -> PathBuf {

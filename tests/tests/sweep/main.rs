@@ -1,5 +1,9 @@
 //! `mfld sweep` and its file.
 
+#[path = "../../../host/tests/command/support.rs"]
+#[allow(dead_code, reason = "the tests of the command use the rest")]
+mod support;
+
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -9,6 +13,7 @@ use host::sweep::results::{Results, Row};
 
 use crate::support::Folder;
 
+const MFLD: &str = env!("CARGO_BIN_EXE_mfld-under-test");
 const SWEEP: &str = "sweep --dim 12 --particles 16 --test-samples 100";
 const GRID: &str = "--steps 20 --samples 16,32 --kappa 1,3 --seed 1..2";
 const VERSION_1: &str = include_str!("version-1.csv");
@@ -157,12 +162,7 @@ fn a_bad_point_stops_the_sweep_before_it_starts() {
 fn shards_run_by_gnu_parallel_merge_into_the_whole() {
     let folder = swept();
     let status = Command::new("parallel")
-        .args([
-            "--quote",
-            "--halt",
-            "now,fail=1",
-            env!("CARGO_BIN_EXE_mfld"),
-        ])
+        .args(["--quote", "--halt", "now,fail=1", MFLD])
         .args(format!("{SWEEP} {GRID} --shard {{}}/3 --out {{}}.csv ::: 1 2 3").split(' '))
         .current_dir(path(&folder))
         .env("PARALLEL_HOME", path(&folder))
