@@ -1,4 +1,4 @@
-//! What `mfld train`, `eval`, `predict`, `convert` and `teach` do and print for a regressor.
+//! What `mfld train`, `eval`, `predict` and `convert` do and print for a regressor.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -8,16 +8,16 @@ use anyhow::Result;
 use mfld::{Estimate, Number};
 use serde_json::{Value, json};
 
-use super::report::short;
+use super::report::{figure, short};
 use super::terminal::{self, Terminal};
 use super::{report, train};
 use crate::data::{Data, ReadOptions, TaskKind, Valued};
 use crate::evaluate::{self, Errors};
+use crate::files;
 use crate::fit::{Basis, Recipe, Regression};
 use crate::model::ModelFile;
 use crate::plot::{self, Scatter};
 use crate::text::{counted, csv_text, printable, quoted};
-use crate::{device, files};
 
 pub fn train<N: Number>(args: &train::Args, recipe: Recipe<'_>, data: &Data) -> Result<()> {
     let job = Regression::<N>::prepare(recipe, data)?;
@@ -166,33 +166,6 @@ pub fn convert<N: Number>(
     ))
 }
 
-pub fn teach<N: Number>(
-    model: ModelFile,
-    (path, options): (&Path, &ReadOptions),
-    most: Option<usize>,
-    out: &Path,
-) -> Result<()> {
-    let data = Data::read_for_regressor(&model.description, path, options, true)?;
-    let lesson = Valued::<N>::of(&data, &model.description)?;
-    let before = Errors::of_file(&model, &lesson)?;
-    let (model, kept) = device::calibrate(model, &lesson, most)?;
-    let (after, saved) = (Errors::of_file(&model, &lesson)?, model.save(out)?);
-    for (place, name) in model.classes().iter().enumerate() {
-        terminal::print(&format!(
-            "{}: the RMSE on these references was {} and is {}; the 90% interval is ±{}",
-            printable(name),
-            figure(before[place].rmse()),
-            figure(after[place].rmse()),
-            figure(model.outputs[place].margin.into())
-        ))?;
-    }
-    terminal::print(&format!(
-        "calibrated on {}, and saved {}",
-        counted(kept, "reference"),
-        saved.display()
-    ))
-}
-
 /// Each output's name and meaning.
 pub fn output_facts(model: &ModelFile) -> Value {
     let each = model.classes().iter().zip(&model.outputs).map(|(name, output)| {
@@ -242,15 +215,6 @@ fn scores(title: &str, model: &ModelFile, errors: &[Errors]) -> String {
         )
     });
     lines.collect::<Vec<_>>().join("\n")
-}
-
-/// To four digits.
-fn figure(number: f64) -> String {
-    match number.abs().log10().floor() {
-        magnitude @ -6.0..9.0 => format!("{number:.*}", (3.0 - magnitude).max(0.0) as usize),
-        _ if number == 0.0 => "0".to_owned(),
-        _ => format!("{number:.3e}"),
-    }
 }
 
 fn note_futile(model: &ModelFile, errors: &[Errors]) {

@@ -334,3 +334,12 @@ pub fn window_lines(windowing: &Windowing) -> String {
 pub fn short(value: f32) -> Option<f64> {
     value.to_string().parse().ok()
 }
+
+/// To four digits.
+pub fn figure(number: f64) -> String {
+    match number.abs().log10().floor() {
+        magnitude @ -6.0..9.0 => format!("{number:.*}", (3.0 - magnitude).max(0.0) as usize),
+        _ if number == 0.0 => "0".to_owned(),
+        _ => format!("{number:.3e}"),
+    }
+}

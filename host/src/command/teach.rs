@@ -6,13 +6,13 @@ use anyhow::{Result, ensure};
 use mfld::Number;
 
 use super::options::{self, Force, Reading};
-use super::regress;
+use super::report::figure;
 use super::terminal::{self, Terminal};
 use crate::boards::Board;
 use crate::data::table::Logs;
-use crate::data::{Data, Labels, ReadOptions};
+use crate::data::{Data, Labels, ReadOptions, Valued};
 use crate::device::{self, Lesson, Sizing};
-use crate::evaluate::Evaluation;
+use crate::evaluate::{Errors, Evaluation};
 use crate::files::{self, Kind};
 use crate::model::ModelFile;
 use crate::plot::{self, Axes, Curve};
@@ -96,7 +96,7 @@ pub fn run<N: Number>(args: &Args, model: ModelFile) -> Result<()> {
             args.test.is_none() && args.plot.is_none() && args.centers.is_none(),
             "--test, --plot and --centres are for classes; test or plot a regressor with `mfld eval`"
         );
-        return regress::teach::<N>(
+        return calibrate::<N>(
             model,
             (data, &args.lesson.options()),
             args.examples,
@@ -136,6 +136,33 @@ pub fn run<N: Number>(args: &Args, model: ModelFile) -> Result<()> {
     terminal::print(&format!(
         "trained on {kept} examples, in a learner with room for {} of {} classes and a batch of {}, and saved {out}",
         plan.examples, plan.classes, plan.batch
+    ))
+}
+
+fn calibrate<N: Number>(
+    model: ModelFile,
+    (path, options): (&Path, &ReadOptions),
+    most: Option<usize>,
+    out: &Path,
+) -> Result<()> {
+    let data = Data::read_for_regressor(&model.description, path, options, true)?;
+    let lesson = Valued::<N>::of(&data, &model.description)?;
+    let before = Errors::of_file(&model, &lesson)?;
+    let (model, kept) = device::calibrate(model, &lesson, most)?;
+    let (after, saved) = (Errors::of_file(&model, &lesson)?, model.save(out)?);
+    for (place, name) in model.classes().iter().enumerate() {
+        terminal::print(&format!(
+            "{}: the RMSE on these references was {} and is {}; the 90% interval is ±{}",
+            printable(name),
+            figure(before[place].rmse()),
+            figure(after[place].rmse()),
+            figure(model.outputs[place].margin.into())
+        ))?;
+    }
+    terminal::print(&format!(
+        "calibrated on {}, and saved {}",
+        counted(kept, "reference"),
+        saved.display()
     ))
 }
 
