@@ -6,5 +6,5 @@ use clap::Parser;
 use firmware::launcher::Cli;
 
 fn main() -> ExitCode {
-    host::command::terminal::run(|| Cli::parse().run())
+    host::command::terminal::run("cargo run -p firmware --", || Cli::parse().run())
 }

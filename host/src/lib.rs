@@ -5,6 +5,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | [`error`] | Errors and notes that name their parameters, for the caller to spell |
 //! | [`text`], [`files`], [`plot`], [`memory`], [`threads`], [`watch`] | Plumbing |
 //! | [`boards`], [`costs`] | The one table of boards, and what features cost on one |
 //! | [`data`] | Users' tables and recordings, as rows of readings |
@@ -24,6 +25,7 @@ pub mod costs;
 pub mod data;
 pub mod device;
 pub mod drift;
+pub mod error;
 pub mod evaluate;
 pub mod events;
 pub mod export;

@@ -6,5 +6,5 @@ use clap::Parser;
 use host::command::{Cli, terminal};
 
 fn main() -> ExitCode {
-    terminal::run(|| Cli::parse().run())
+    terminal::run("mfld", || Cli::parse().run())
 }

@@ -28,6 +28,10 @@ mod _native {
     /// Runs the `mfld` command, and returns its exit status.
     #[pyfunction]
     fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| terminal::status_of(|| Cli::parse_from(arguments).run()))
+        py.detach(|| {
+            terminal::status_of("mfld", arguments.clone(), || {
+                Cli::parse_from(arguments).run()
+            })
+        })
     }
 }

@@ -17,6 +17,7 @@ mod record;
 mod regress;
 mod report;
 mod size;
+pub mod spelling;
 mod stream;
 mod strip;
 mod sweep;
@@ -36,7 +37,8 @@ use crate::with_number;
 
 /// Train small neural networks by mean-field Langevin dynamics, with the code that runs on the microcontroller
 #[derive(Parser)]
-#[command(name = "mfld", version)]
+// An offered command line may repeat an option of the user's, and then the later one counts.
+#[command(name = "mfld", version, args_override_self = true)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -1,5 +1,7 @@
 //! Where results, notes, progress and errors go.
 
+use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,17 +11,25 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+use super::spelling::{self, CommandLine};
+use crate::error;
 use crate::watch::Watcher;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Runs a program's `main`, with its notes and its error on standard error.
-pub fn run(main: impl FnOnce() -> Result<()>) -> ExitCode {
-    status_of(main).into()
+/// Runs a program's `main`, with its notes and its error on standard error. `program` is what the user
+/// types to start it.
+pub fn run(program: &'static str, main: impl FnOnce() -> Result<()>) -> ExitCode {
+    status_of(program, std::env::args_os(), main).into()
 }
 
-/// The same, for a program that is not Rust's to end.
-pub fn status_of(main: impl FnOnce() -> Result<()>) -> u8 {
+/// The same, for a program that is not Rust's to end. The first argument is its own name.
+pub fn status_of(
+    program: &'static str,
+    arguments: impl IntoIterator<Item = OsString>,
+    main: impl FnOnce() -> Result<()>,
+) -> u8 {
+    error::on_note(|note| tell("note", note.spelled(&spelling::option)));
     _ = log::set_logger(&Notes).map(|()| log::set_max_level(log::LevelFilter::Info));
     let Err(error) = main() else {
         return 0;
@@ -31,12 +41,18 @@ pub fn status_of(main: impl FnOnce() -> Result<()>) -> u8 {
     {
         return 0;
     }
-    eprintln!("error: {error:#}");
+    let arguments = arguments.into_iter().skip(1).collect();
+    tell("error", CommandLine { program, arguments }.explain(&error));
     if INTERRUPTED.load(Ordering::Relaxed) {
         130
     } else {
         1
     }
+}
+
+/// Unlike `eprintln!`, it lets the work go on when nobody reads standard error.
+fn tell(kind: &str, message: impl Display) {
+    _ = writeln!(io::stderr(), "{kind}: {message}");
 }
 
 /// Prints a result. Unlike `println!`, it does not panic when the reader has gone.
@@ -59,7 +75,7 @@ impl log::Log for Notes {
 
     fn log(&self, record: &log::Record<'_>) {
         if self.enabled(record.metadata()) {
-            eprintln!("note: {}", record.args());
+            tell("note", record.args());
         }
     }
 
