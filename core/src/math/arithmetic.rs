@@ -5,7 +5,7 @@ use core::ops::AddAssign;
 
 use bytemuck::Pod;
 
-use super::{Fine, Real, Scaling};
+use super::{Accumulator, Scaling, SoftFloat};
 use crate::error::{Error, Quantity};
 
 /// A number type, as a model file names it.
@@ -64,7 +64,7 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     /// Holds a distance, or the sum of a batch of unit values.
     type Sum: Wide + From<Self>;
     /// What a signal is worked on in.
-    type Fine: Fine;
+    type Accumulator: Accumulator;
     /// A [`Scaling`], ready to apply.
     type Column: Pod + Debug + Send + Sync;
     /// The coefficients of a step, ready for the update kernel.
@@ -73,9 +73,9 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     type Gain: Copy + Debug + Sync;
 
     /// The value with its binary point ignored.
-    fn to_real(self) -> Real;
+    fn to_soft_float(self) -> SoftFloat;
     /// The nearest value, with its binary point ignored.
-    fn from_real(value: Real) -> Self;
+    fn from_soft_float(value: SoftFloat) -> Self;
     /// The value that `self` stands for, given its bits after the point.
     fn to_f32(self, point: i32) -> f32;
     /// The inverse of `to_f32`, saturating.
@@ -89,7 +89,7 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     fn from_sort_key(key: u32) -> Self;
 
     /// `self` − `origin`.
-    fn offset(self, origin: Self) -> Self::Fine;
+    fn offset(self, origin: Self) -> Self::Accumulator;
     /// Saturating.
     fn plus(self, other: Self) -> Self;
     /// Saturating.
@@ -119,10 +119,10 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     fn bounded(column: &Self::Column, input: Self) -> Self;
 
     /// For x ← x − gradient·g − decay·x + noise·ξ. Rounding may vary with `step`.
-    fn rates(gradient: Real, decay: Real, noise: Real, step: u32) -> Self::Rates;
-    fn gain(factor: Real) -> Self::Gain;
+    fn rates(gradient: SoftFloat, decay: SoftFloat, noise: SoftFloat, step: u32) -> Self::Rates;
+    fn gain(factor: SoftFloat) -> Self::Gain;
     /// The inverse of [`gain`](Self::gain), for a score with its binary point ignored.
-    fn factor(gain: Self::Gain) -> Real;
+    fn factor(gain: Self::Gain) -> SoftFloat;
     /// Turns scores into probabilities.
     fn softmax(scores: &mut [Self], gain: Self::Gain);
     /// Turns each score into the probability that [`softmax`](Self::softmax) gives it against 0.
@@ -134,9 +134,9 @@ pub trait Wide: Pod + Default + PartialOrd + Debug + Send + Sync + AddAssign + I
     /// The largest distance.
     const FARTHEST: Self;
 
-    fn real(self) -> Real;
+    fn soft_float(self) -> SoftFloat;
     /// The nearest value, up to [`FARTHEST`](Self::FARTHEST).
-    fn nearest(value: Real) -> Self;
+    fn nearest(value: SoftFloat) -> Self;
     /// `self`/`whole` as a unit value, to nearest and at most [`MAX_RATIO`]. It is 0 if `whole` is.
     /// Exports repeat it to the bit.
     fn ratio(self, whole: Self) -> Self;

@@ -1,6 +1,6 @@
 //! Training in `f32`.
 
-use super::{Arithmetic, FIXED_BITS, Formats, MAX_RATIO, MAX_READING, Real, Scaling, Wide};
+use super::{Arithmetic, FIXED_BITS, Formats, MAX_RATIO, MAX_READING, Scaling, SoftFloat, Wide};
 
 /// A scaling needs no preparing, and assembly relies on its layout.
 pub type Column = Scaling;
@@ -17,11 +17,11 @@ pub struct Rates {
 impl Wide for f32 {
     const FARTHEST: Self = Self::MAX;
 
-    fn real(self) -> Real {
-        Real::from_f32(self)
+    fn soft_float(self) -> SoftFloat {
+        SoftFloat::from_f32(self)
     }
 
-    fn nearest(value: Real) -> Self {
+    fn nearest(value: SoftFloat) -> Self {
         value.to_f32()
     }
 
@@ -64,16 +64,16 @@ impl Arithmetic for f32 {
     const CAN_MIX: bool = true;
 
     type Sum = f32;
-    type Fine = f32;
+    type Accumulator = f32;
     type Column = Column;
     type Rates = Rates;
     type Gain = f32;
 
-    fn to_real(self) -> Real {
-        Real::from_f32(self)
+    fn to_soft_float(self) -> SoftFloat {
+        SoftFloat::from_f32(self)
     }
 
-    fn from_real(value: Real) -> Self {
+    fn from_soft_float(value: SoftFloat) -> Self {
         value.to_f32()
     }
 
@@ -195,20 +195,20 @@ impl Arithmetic for f32 {
         }
     }
 
-    fn rates(gradient: Real, decay: Real, noise: Real, _step: u32) -> Rates {
+    fn rates(gradient: SoftFloat, decay: SoftFloat, noise: SoftFloat, _step: u32) -> Rates {
         Rates {
-            keep: (Real::ONE - decay).to_f32(),
+            keep: (SoftFloat::ONE - decay).to_f32(),
             gradient: (-gradient).to_f32(),
             noise: noise.to_f32(),
         }
     }
 
-    fn gain(factor: Real) -> f32 {
+    fn gain(factor: SoftFloat) -> f32 {
         factor.to_f32()
     }
 
-    fn factor(gain: f32) -> Real {
-        Real::from_f32(gain)
+    fn factor(gain: f32) -> SoftFloat {
+        SoftFloat::from_f32(gain)
     }
 
     #[inline]

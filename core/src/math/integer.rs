@@ -18,7 +18,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::halving::{capped_product, fade, halve};
 use super::{
-    Arithmetic, Fine, Fixed, Formats, GOLDEN, MAX_RATIO, Real, Scaling, Wide, divide, quotient,
+    Accumulator, Arithmetic, Fixed, Formats, GOLDEN, MAX_RATIO, Scaling, SoftFloat, Wide, divide,
+    quotient,
 };
 
 pub const INPUT_BITS: i32 = 8;
@@ -86,14 +87,14 @@ impl Column {
 }
 
 impl Wide for i32 {
-    /// A [`Real`] holds every whole number up to it.
+    /// A [`SoftFloat`] holds every whole number up to it.
     const FARTHEST: Self = (1 << 30) - 1;
 
-    fn real(self) -> Real {
-        Real::from_int(self)
+    fn soft_float(self) -> SoftFloat {
+        SoftFloat::from_int(self)
     }
 
-    fn nearest(value: Real) -> Self {
+    fn nearest(value: SoftFloat) -> Self {
         value.round().min(Self::FARTHEST)
     }
 
@@ -139,17 +140,17 @@ impl Arithmetic for i16 {
     const CAN_MIX: bool = false;
 
     type Sum = i32;
-    type Fine = Fixed;
+    type Accumulator = Fixed;
     type Column = Column;
     type Rates = Rates;
     /// From a score to a logit in base 2, with 26 bits after the point.
     type Gain = u32;
 
-    fn to_real(self) -> Real {
-        Real::from_int(self.into())
+    fn to_soft_float(self) -> SoftFloat {
+        SoftFloat::from_int(self.into())
     }
 
-    fn from_real(value: Real) -> Self {
+    fn from_soft_float(value: SoftFloat) -> Self {
         saturate(value.round())
     }
 
@@ -158,7 +159,7 @@ impl Arithmetic for i16 {
     }
 
     fn from_f32(value: f32, point: i32) -> Self {
-        Self::from_real(Real::from_f32(value).shifted(point))
+        Self::from_soft_float(SoftFloat::from_f32(value).shifted(point))
     }
 
     #[inline]
@@ -255,7 +256,7 @@ impl Arithmetic for i16 {
     }
 
     fn column(scaling: &Scaling) -> Column {
-        let fixed = |value: f32, point: i32| Real::from_f32(value).shifted(point);
+        let fixed = |value: f32, point: i32| SoftFloat::from_f32(value).shifted(point);
         let center = fixed(scaling.center, CENTER_BITS)
             .round()
             .clamp(-1 << 21, (1 << 21) - 1);
@@ -268,7 +269,7 @@ impl Arithmetic for i16 {
             fraction: (center & ((1 << CENTER_BITS) - 1)) as u8,
             gain: gain.shifted(shift).round().clamp(0, 255) as u8,
             shift: shift as u8,
-            knee: if knee == Real::ZERO {
+            knee: if knee == SoftFloat::ZERO {
                 0
             } else {
                 knee.log2().clamp(1, 22) as u8
@@ -314,7 +315,7 @@ impl Arithmetic for i16 {
         input.min(limit).max(limit.wrapping_neg())
     }
 
-    fn rates(gradient: Real, decay: Real, noise: Real, step: u32) -> Rates {
+    fn rates(gradient: SoftFloat, decay: SoftFloat, noise: SoftFloat, step: u32) -> Rates {
         let gradient = gradient.shifted(WEIGHT_BITS - UNIT_BITS);
         let noise = noise.shifted(WEIGHT_BITS - NORMAL_BITS);
         let largest = gradient.log2().max(decay.log2()).max(noise.log2());
@@ -322,7 +323,7 @@ impl Arithmetic for i16 {
         // The three share one shift, which may leave the smallest only a few bits. Rounding up on
         // just the right share of the steps makes it exact on average.
         let dither = (step.wrapping_mul(GOLDEN) >> 24) as i32;
-        let factor = |rate: Real| {
+        let factor = |rate: SoftFloat| {
             let fine = rate.shifted(shift + 8).round().min(1 << (RATE_BITS + 8));
             ((fine + dither) >> 8) as i16
         };
@@ -334,14 +335,14 @@ impl Arithmetic for i16 {
         }
     }
 
-    fn gain(factor: Real) -> u32 {
-        const LOG2_E: Real = Real::from_f32(core::f32::consts::LOG2_E);
+    fn gain(factor: SoftFloat) -> u32 {
+        const LOG2_E: SoftFloat = SoftFloat::from_f32(core::f32::consts::LOG2_E);
         (factor * LOG2_E).shifted(26 - SCORE_BITS).round() as u32
     }
 
-    fn factor(gain: u32) -> Real {
-        const LN_2: Real = Real::from_f32(core::f32::consts::LN_2);
-        Real::new(gain.into(), -26) * LN_2
+    fn factor(gain: u32) -> SoftFloat {
+        const LN_2: SoftFloat = SoftFloat::from_f32(core::f32::consts::LN_2);
+        SoftFloat::new(gain.into(), -26) * LN_2
     }
 
     fn softmax(scores: &mut [Self], gain: u32) {
@@ -441,8 +442,8 @@ mod tests {
 
     #[test]
     fn a_tiny_decay_is_right_on_average() {
-        let (gradient, decay) = (Real::from_f32(0.5), Real::from_f32(3e-6));
-        let rates = (0..1000).map(|step| i16::rates(gradient, decay, Real::ZERO, step));
+        let (gradient, decay) = (SoftFloat::from_f32(0.5), SoftFloat::from_f32(3e-6));
+        let rates = (0..1000).map(|step| i16::rates(gradient, decay, SoftFloat::ZERO, step));
         let mean = rates
             .map(|r| f64::from(r.decay) / f64::from(1 << r.shift))
             .sum::<f64>()

@@ -1,25 +1,25 @@
 //! Number types, random streams, matrix views and lent memory.
 
+mod accumulator;
 mod arena;
 mod arithmetic;
 mod division;
-mod fine;
 pub mod float;
 mod halving;
 pub mod integer;
 mod matrix;
 mod random;
-mod real;
 mod scaling;
+mod soft_float;
 
+pub use accumulator::*;
 pub use arena::*;
 pub use arithmetic::*;
 pub use division::{divide, quotient};
-pub use fine::*;
 pub use matrix::Matrix;
 pub use random::*;
-pub use real::Real;
 pub use scaling::*;
+pub use soft_float::SoftFloat;
 
 /// Whether `$test` holds for each `$item` of a slice. It is `Iterator::all` for a `const fn`.
 macro_rules! all {

@@ -1,6 +1,6 @@
 //! How a column of readings becomes an input of the network.
 
-use super::Real;
+use super::SoftFloat;
 
 /// The largest size of an `f32` reading.
 pub const MAX_READING: f32 = 1e30;
@@ -31,7 +31,8 @@ impl Scaling {
 
     /// The same scaling, with its result multiplied by `factor`.
     pub fn amplified(self, factor: f32) -> Self {
-        let times = |value: f32| (Real::from_f32(value) * Real::from_f32(factor)).to_f32();
+        let times =
+            |value: f32| (SoftFloat::from_f32(value) * SoftFloat::from_f32(factor)).to_f32();
         Self {
             gain: times(self.gain),
             limit: times(self.limit),
@@ -41,7 +42,7 @@ impl Scaling {
 
     /// How much a transform has amplified this column of `inputs`: 1 if not at all.
     pub fn emphasis(&self, inputs: usize) -> f32 {
-        (Real::from_f32(self.limit) / standard_limit(inputs)).to_f32()
+        (SoftFloat::from_f32(self.limit) / standard_limit(inputs)).to_f32()
     }
 
     /// Floats that are not negative are ordered like their bits, with the rest above them.
@@ -56,6 +57,6 @@ impl Scaling {
 }
 
 /// The limit at which a row of `inputs` standardised columns has a length of about 1.5.
-pub fn standard_limit(inputs: usize) -> Real {
-    Real::from_int(6) / Real::from_count(inputs).sqrt()
+pub fn standard_limit(inputs: usize) -> SoftFloat {
+    SoftFloat::from_int(6) / SoftFloat::from_count(inputs).sqrt()
 }

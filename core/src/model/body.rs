@@ -5,7 +5,7 @@ use crate::error::{Error, Quantity};
 use crate::kernels::{Backend, Number, Row};
 use crate::math::integer::MAX_LIMIT_SUM;
 use crate::math::{
-    Arithmetic, LANES, NumberKind, Real, Scaling, carve, first, first_mut, saturated,
+    Arithmetic, LANES, NumberKind, Scaling, SoftFloat, carve, first, first_mut, saturated,
     standard_limit, words,
 };
 use crate::network::strip::fill_live;
@@ -218,7 +218,7 @@ impl<'a, N: Number> Body<'a, N> {
     /// From the kernels' shared-out sum over the particles to `scale` times their mean.
     #[inline(never)]
     pub fn gain(&self, scale: f32) -> N::Gain {
-        let mean = Real::from_f32(scale) / Real::from_count(self.shape.particles);
+        let mean = SoftFloat::from_f32(scale) / SoftFloat::from_count(self.shape.particles);
         N::gain(mean.shifted(log2_ceil(self.shape.strips())))
     }
 

@@ -3,7 +3,7 @@
 use super::{Model, Parser, Reader, Tag, Writer};
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
-use crate::math::{Real, check_readings, first_mut};
+use crate::math::{SoftFloat, check_readings, first_mut};
 use crate::network::Head;
 use crate::pipeline::{Estimate, Output, Value};
 
@@ -11,7 +11,7 @@ use crate::pipeline::{Estimate, Output, Value};
 #[derive(Clone, Copy, Debug)]
 pub struct Estimates<'a, N> {
     scores: &'a [N],
-    factor: Real,
+    factor: SoftFloat,
     outputs: &'a [Output],
     strangeness: f32,
 }
@@ -20,7 +20,7 @@ impl<N: Number> Estimates<'_, N> {
     /// The quantity with this index, if there is one.
     pub fn get(&self, output: usize) -> Option<Estimate> {
         let meaning = self.outputs.get(output).unwrap_or(&Output::PLAIN);
-        Some(meaning.estimate(self.scores.get(output)?.to_real() * self.factor))
+        Some(meaning.estimate(self.scores.get(output)?.to_soft_float() * self.factor))
     }
 
     /// Each quantity in turn.

@@ -2,7 +2,7 @@
 
 use super::{Neuron, Shape};
 use crate::kernels::Number;
-use crate::math::Real;
+use crate::math::SoftFloat;
 
 /// What a network's scores mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,10 +98,12 @@ impl<N: Number> Targets<N> {
             lift: N::ONE,
         };
         if smoothing.to_bits() != 0 && shape.neuron != Neuron::Paper {
-            let classes = Real::from_count(shape.classes);
-            targets.floor =
-                N::from_real(Real::from_f32(smoothing).shifted(N::FORMATS.unit) / classes);
-            targets.lift = N::ONE.minus(N::from_real(targets.floor.to_real() * classes));
+            let classes = SoftFloat::from_count(shape.classes);
+            targets.floor = N::from_soft_float(
+                SoftFloat::from_f32(smoothing).shifted(N::FORMATS.unit) / classes,
+            );
+            targets.lift =
+                N::ONE.minus(N::from_soft_float(targets.floor.to_soft_float() * classes));
         }
         targets
     }
@@ -113,7 +115,7 @@ impl<N: Number> Targets<N> {
 /// residual sampling it is an unbiased estimate from the rows that were not skipped.
 #[derive(Clone, Copy, Debug)]
 pub struct Loss {
-    likelihood: Real,
+    likelihood: SoftFloat,
     rows: usize,
 }
 
@@ -121,18 +123,18 @@ impl Loss {
     /// No loss yet, over so many rows.
     pub(crate) const fn over(rows: usize) -> Self {
         Self {
-            likelihood: Real::ONE,
+            likelihood: SoftFloat::ONE,
             rows,
         }
     }
 
     /// One with this mean, up to 128: so many halvings of the likelihood, over a million rows.
-    pub(crate) fn of(mean: Real) -> Self {
+    pub(crate) fn of(mean: SoftFloat) -> Self {
         const ROW_BITS: i32 = 20;
-        const LOG2_E: Real = Real::from_f32(core::f32::consts::LOG2_E);
-        let halvings = (mean.min(const { Real::from_int(128) }) * LOG2_E).shifted(ROW_BITS);
+        const LOG2_E: SoftFloat = SoftFloat::from_f32(core::f32::consts::LOG2_E);
+        let halvings = (mean.min(const { SoftFloat::from_int(128) }) * LOG2_E).shifted(ROW_BITS);
         Self {
-            likelihood: Real::ONE.shifted(-halvings.round()),
+            likelihood: SoftFloat::ONE.shifted(-halvings.round()),
             rows: 1 << ROW_BITS,
         }
     }
@@ -142,9 +144,9 @@ impl Loss {
     pub(crate) fn add<N: Number>(&mut self, probability: N, doublings: u8) {
         // Half of the smallest step of `i16`, and small enough for `f32` that 2²⁴ rows fit.
         let floor = if N::FORMATS.unit == 0 { -24 } else { -1 };
-        let probability = probability.to_real();
+        let probability = probability.to_soft_float();
         let probability = if probability.log2() < floor {
-            Real::ONE.shifted(floor)
+            SoftFloat::ONE.shifted(floor)
         } else {
             probability
         };
@@ -161,10 +163,10 @@ impl Loss {
 
     /// The mean in thousandths of a nat, for logs that should not format floats.
     pub fn millinats(&self) -> u32 {
-        (self.nats() * Real::from_int(1000)).round() as u32
+        (self.nats() * SoftFloat::from_int(1000)).round() as u32
     }
 
-    fn nats(&self) -> Real {
-        (self.likelihood.ln() / Real::from_count(self.rows)).abs()
+    fn nats(&self) -> SoftFloat {
+        (self.likelihood.ln() / SoftFloat::from_count(self.rows)).abs()
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
-use crate::math::Real;
+use crate::math::SoftFloat;
 
 /// How the step size changes over a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl Settings {
         let patience = Self::patience_for(rows);
         // R is 32·⁴√(rows/1000), from 32 to 96, and η·R² is at most 256.
         let growth = root(within(rows, 1000, 81_000)).over(const { root(1000) });
-        let stable = Real::from_f32(0.25).over(growth).to_f32();
+        let stable = SoftFloat::from_f32(0.25).over(growth).to_f32();
         // A short run has no time to settle long steps, or to forget a wide start.
         let fourth_root = root(count).sqrt();
         Self {
@@ -98,10 +98,10 @@ impl Settings {
             step_size: least(fourth_root.shifted(-5).to_f32(), stable),
             decay: 30.0,
             scale: growth.sqrt().shifted(5).to_f32(),
-            start_sd: least(fourth_root.over(Real::from_int(5)).to_f32(), 0.75),
+            start_sd: least(fourth_root.over(SoftFloat::from_int(5)).to_f32(), 0.75),
             smoothing: least(
-                Real::from_count(count)
-                    .over(Real::from_int(10_000))
+                SoftFloat::from_count(count)
+                    .over(SoftFloat::from_int(10_000))
                     .to_f32(),
                 0.02,
             ),
@@ -125,10 +125,10 @@ impl Settings {
 
     /// The defaults for [`Sampling::Uniform`], which takes a fixed number of steps.
     pub const fn uniform(rows: usize) -> Self {
-        let rows = Real::from_count(within(rows, 1, usize::MAX));
+        let rows = SoftFloat::from_count(within(rows, 1, usize::MAX));
         Self {
             steps: 8000,
-            temperature: Real::from_f32(0.1).over(rows).to_f32(),
+            temperature: SoftFloat::from_f32(0.1).over(rows).to_f32(),
             decay: 20.0,
             scale: 32.0,
             start_sd: 0.5,
@@ -142,13 +142,13 @@ impl Settings {
     pub const fn for_values(rows: usize) -> Self {
         let count = within(rows, 16, 1 << 24);
         // A few rows are to be joined by a plain curve, and a wide start or long steps leave bends between them.
-        let caution = Real::from_int(16).over(Real::from_count(within(rows, 2, 16)));
+        let caution = SoftFloat::from_int(16).over(SoftFloat::from_count(within(rows, 2, 16)));
         Self {
             steps: 384 * root(count).round() as u32,
-            step_size: Real::from_f32(0.07).over(caution).to_f32(),
+            step_size: SoftFloat::from_f32(0.07).over(caution).to_f32(),
             decay: 100.0,
             scale: 16.0,
-            start_sd: Real::from_f32(0.75).over(caution).to_f32(),
+            start_sd: SoftFloat::from_f32(0.75).over(caution).to_f32(),
             schedule: StepSchedule::Late,
             ..Self::uniform(count)
         }
@@ -206,8 +206,8 @@ impl Settings {
     /// For a model whose answers will weigh one class `most`/`least` times as much as another. That
     /// multiplies what [`smoothing`](Self::smoothing) gives to a rare class, so this divides it.
     pub const fn weighing(self, least: usize, most: usize) -> Self {
-        let ratio = Real::from_count(most).over(Real::from_count(least));
-        let smoothing = Real::from_f32(self.smoothing).over(ratio).to_f32();
+        let ratio = SoftFloat::from_count(most).over(SoftFloat::from_count(least));
+        let smoothing = SoftFloat::from_f32(self.smoothing).over(ratio).to_f32();
         Self { smoothing, ..self }
     }
 
@@ -248,31 +248,31 @@ impl Settings {
         self.annealed_temperature(step).to_f32()
     }
 
-    fn annealed_temperature(&self, step: u32) -> Real {
+    fn annealed_temperature(&self, step: u32) -> SoftFloat {
         // Counted, because a 64-bit division would bring in a large routine.
         let progress = u64::from(step) * u64::from(self.rounds);
         let round = (1..self.rounds)
             .take_while(|&round| u64::from(round) * u64::from(self.steps) <= progress)
             .count();
-        Real::from_f32(self.temperature).shifted(-(round as i32))
+        SoftFloat::from_f32(self.temperature).shifted(-(round as i32))
     }
 
     /// η at `step`.
     #[inline(never)]
-    pub(crate) fn step_size_at(&self, step: u32) -> Real {
+    pub(crate) fn step_size_at(&self, step: u32) -> SoftFloat {
         let falling = match self.schedule {
             StepSchedule::Constant => 0,
             StepSchedule::Linear => self.steps,
             StepSchedule::Late => self.steps.div_ceil(2),
         };
         let (full, left) = (
-            Real::from_f32(self.step_size),
+            SoftFloat::from_f32(self.step_size),
             self.steps.saturating_sub(step),
         );
         if left >= falling {
             return full;
         }
-        full * Real::from_count(left as usize) / Real::from_count(falling as usize)
+        full * SoftFloat::from_count(left as usize) / SoftFloat::from_count(falling as usize)
     }
 
     /// What decay and noise do at `step`.
@@ -281,11 +281,15 @@ impl Settings {
     }
 
     #[inline(never)]
-    pub(crate) fn diffusion_for(&self, step_size: Real, step: u32) -> Diffusion {
+    pub(crate) fn diffusion_for(&self, step_size: SoftFloat, step: u32) -> Diffusion {
         let variance = (step_size * self.annealed_temperature(step)).shifted(1);
         Diffusion {
-            decay: variance * Real::from_f32(self.decay),
-            variance: if self.noise { variance } else { Real::ZERO },
+            decay: variance * SoftFloat::from_f32(self.decay),
+            variance: if self.noise {
+                variance
+            } else {
+                SoftFloat::ZERO
+            },
         }
     }
 }
@@ -293,14 +297,14 @@ impl Settings {
 /// x ← x − `decay`·x + √`variance`·ξ.
 #[derive(Clone, Copy)]
 pub(crate) struct Diffusion {
-    pub decay: Real,
-    pub variance: Real,
+    pub decay: SoftFloat,
+    pub variance: SoftFloat,
 }
 
 impl Diffusion {
     /// The one move that has the distribution of two of these.
     pub fn doubled(self) -> Self {
-        let kept = Real::ONE - self.decay;
+        let kept = SoftFloat::ONE - self.decay;
         let kept = kept * kept;
         Self {
             // Not 1 − kept², in which a tiny decay would be lost.
@@ -316,8 +320,8 @@ const fn least(a: f32, b: f32) -> f32 {
 }
 
 #[inline(never)]
-const fn root(count: usize) -> Real {
-    Real::from_count(count).sqrt()
+const fn root(count: usize) -> SoftFloat {
+    SoftFloat::from_count(count).sqrt()
 }
 
 const fn within(count: usize, fewest: usize, most: usize) -> usize {

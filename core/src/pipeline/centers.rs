@@ -7,7 +7,7 @@ use super::Known;
 use super::known::draw_towards;
 use crate::kernels::Number;
 use crate::math::{
-    Real, Wide, carve, close_gap, copy, first, first_mut, pieces, pieces_mut, words,
+    SoftFloat, Wide, carve, close_gap, copy, first, first_mut, pieces, pieces_mut, words,
 };
 
 /// The memory of a [`Known`] with several centres to a class.
@@ -100,7 +100,7 @@ impl<'a, N: Number> Centers<'a, N> {
             return;
         }
         let mut best = self.cheapest_pair(newest..self.len);
-        if best.is_none_or(|(cost, ..)| cost > Real::from_f32(self.cheapest)) {
+        if best.is_none_or(|(cost, ..)| cost > SoftFloat::from_f32(self.cheapest)) {
             best = self.cheapest_pair(0..self.len);
             self.cheapest = best.map_or(0.0, |(cost, ..)| cost.to_f32());
         }
@@ -113,7 +113,7 @@ impl<'a, N: Number> Centers<'a, N> {
             draw_towards(
                 to,
                 from,
-                Real::from_count(gone) / Real::from_count(kept + gone),
+                SoftFloat::from_count(gone) / SoftFloat::from_count(kept + gone),
             );
         }
         self.counts
@@ -141,8 +141,8 @@ impl<'a, N: Number> Centers<'a, N> {
     }
 
     /// The least cost of merging one of the `later` centres with an earlier one, and their places.
-    fn cheapest_pair(&self, later: core::ops::Range<usize>) -> Option<(Real, usize, usize)> {
-        let (known, mut best) = (self.view(), None::<(Real, usize, usize)>);
+    fn cheapest_pair(&self, later: core::ops::Range<usize>) -> Option<(SoftFloat, usize, usize)> {
+        let (known, mut best) = (self.view(), None::<(SoftFloat, usize, usize)>);
         let all = pieces(known.centers, self.inputs)
             .zip(known.owners)
             .enumerate();
@@ -153,7 +153,7 @@ impl<'a, N: Number> Centers<'a, N> {
                 .filter(|(_, (_, other))| *other == owner)
             {
                 let (distance, counts) = (
-                    known.between(center, other).real(),
+                    known.between(center, other).soft_float(),
                     (self.count(first), self.count(second)),
                 );
                 let squared = if self.is_squared {
@@ -161,8 +161,8 @@ impl<'a, N: Number> Centers<'a, N> {
                 } else {
                     distance * distance
                 };
-                let cost = squared * Real::from_count(counts.0 * counts.1)
-                    / Real::from_count(counts.0 + counts.1);
+                let cost = squared * SoftFloat::from_count(counts.0 * counts.1)
+                    / SoftFloat::from_count(counts.0 + counts.1);
                 if best.is_none_or(|(least, ..)| cost < least) {
                     best = Some((cost, first, second));
                 }

@@ -5,7 +5,7 @@ use core::hint::cold_path;
 use super::moments::{Grid, Moments};
 use super::ranks::{from_both_ends, select, spread};
 use crate::kernels::Number;
-use crate::math::{Real, Scaling, first_mut};
+use crate::math::{Scaling, SoftFloat, first_mut};
 
 /// Inputs are clipped at 2² standard deviations.
 const CLIP_LOG2: i32 = 2;
@@ -23,17 +23,24 @@ const HEAVY_TAIL_LOG2: i32 = 2;
 /// The scaling that takes four standard deviations of a column to `limit`. It needs a row.
 // Not inlined, or its room would stay on the stack through a learner's steps.
 #[inline(never)]
-pub fn fit_scaling<N: Number>(rows: usize, reading: impl Fn(usize) -> N, limit: Real) -> Scaling {
+pub fn fit_scaling<N: Number>(
+    rows: usize,
+    reading: impl Fn(usize) -> N,
+    limit: SoftFloat,
+) -> Scaling {
     let mut room = [0; MIDDLE_ROWS];
     let mut ends = |count: usize, rank: usize| ends(&reading, rows, count, rank, &mut room);
     let rank = usize::from(rows >= ROBUST_ROWS) + rows.min(BULK_ROWS) / 32;
     let (bottom, top) = ends(BULK_ROWS, rank);
-    let (low, high) = (bottom.to_real(), top.to_real());
+    let (low, high) = (bottom.to_soft_float(), top.to_soft_float());
     let bulk = high - low;
-    let fences = if bulk == Real::ZERO {
+    let fences = if bulk == SoftFloat::ZERO {
         ends(rows, 0)
     } else {
-        (N::from_real(low - bulk), N::from_real(high + bulk))
+        (
+            N::from_soft_float(low - bulk),
+            N::from_soft_float(high + bulk),
+        )
     };
     let keys = (fences.0.sort_key(), fences.1.sort_key());
     let fenced = |reading: N| match reading.sort_key() {
@@ -45,7 +52,7 @@ pub fn fit_scaling<N: Number>(rows: usize, reading: impl Fn(usize) -> N, limit: 
     };
 
     // A column is never far from the end of its bulk, so its variance does not cancel about that.
-    let (mut origin, mut knee) = (bottom, Real::ZERO);
+    let (mut origin, mut knee) = (bottom, SoftFloat::ZERO);
     if rows >= TAIL_ROWS {
         let sample = first_mut(&mut room, rows);
         for (key, row) in sample.iter_mut().zip(spread(rows, MIDDLE_ROWS)) {
@@ -54,16 +61,17 @@ pub fn fit_scaling<N: Number>(rows: usize, reading: impl Fn(usize) -> N, limit: 
         let (quarter, half) = (sample.len() / 4, sample.len() / 2);
         let upper = N::from_sort_key(select(sample, sample.len().saturating_sub(quarter + 1)));
         let sample = first_mut(sample, sample.len() - quarter);
-        let middle = upper.to_real() - N::from_sort_key(select(sample, quarter)).to_real();
+        let middle =
+            upper.to_soft_float() - N::from_sort_key(select(sample, quarter)).to_soft_float();
         if bulk.shifted(-HEAVY_TAIL_LOG2) > middle {
             origin = fenced(N::from_sort_key(select(sample, half)));
-            knee = Real::ONE.shifted(middle.log2().max(bulk.log2() - 4) - 1);
+            knee = SoftFloat::ONE.shifted(middle.log2().max(bulk.log2() - 4) - 1);
         }
     }
 
     let grid = Grid::new(fences.0, fences.1, origin);
     // No offset on the grid reaches a knee of 2³⁰.
-    let knee_counts = if knee == Real::ZERO {
+    let knee_counts = if knee == SoftFloat::ZERO {
         1 << 30
     } else {
         1 << (knee.log2() + grid.log2_counts()).clamp(0, 30)
@@ -75,13 +83,13 @@ pub fn fit_scaling<N: Number>(rows: usize, reading: impl Fn(usize) -> N, limit: 
     let (mean, deviation) = moments.mean_and_deviation(rows);
 
     // A bent column stays centred on its median, where the bend is.
-    let offset = if knee == Real::ZERO {
+    let offset = if knee == SoftFloat::ZERO {
         grid.span(mean)
     } else {
-        Real::ZERO
+        SoftFloat::ZERO
     };
     Scaling {
-        center: (origin.to_real() + offset).to_f32(),
+        center: (origin.to_soft_float() + offset).to_f32(),
         gain: (limit.shifted(-CLIP_LOG2) / grid.span(deviation)).to_f32(),
         limit: limit.to_f32(),
         knee: knee.to_f32(),

@@ -9,11 +9,11 @@
 use super::moments::{Grid, Moments, mean};
 use crate::kernels::Number;
 use crate::math::{
-    NumberKind, Real, Wide, carve, close_gap, first, first_mut, pieces, pieces_mut, words,
+    NumberKind, SoftFloat, Wide, carve, close_gap, first, first_mut, pieces, pieces_mut, words,
 };
 
 /// A class's reach, in the mean distances of its examples.
-const TOLERANCE: Real = Real::from_f32(2.5);
+const TOLERANCE: SoftFloat = SoftFloat::from_f32(2.5);
 
 /// The classes whose centres are summed in one pass over the examples.
 const CLASSES_AT_ONCE: usize = 8;
@@ -186,7 +186,7 @@ impl<'a, N: Number> KnownMut<'a, N> {
                 high = reading;
             }
         }
-        let (grid, origin) = (Grid::new(low, high, reading(0)), reading(0).to_real());
+        let (grid, origin) = (Grid::new(low, high, reading(0)), reading(0).to_soft_float());
         let (mut all, mut gaps) = (Moments::default(), 0);
         let mut centers = pieces_mut(self.centers, inputs);
         for block in (0..self.reaches.len()).step_by(CLASSES_AT_ONCE) {
@@ -202,7 +202,7 @@ impl<'a, N: Number> KnownMut<'a, N> {
             for ((sum, count), kept) in tallies.iter_mut().zip(&mut centers) {
                 if let Some(kept) = kept.get_mut(column).filter(|_| *count > 0) {
                     let center = mean(*sum, *count);
-                    *kept = N::from_real(origin + grid.span(center));
+                    *kept = N::from_soft_float(origin + grid.span(center));
                     *sum = center.round().into();
                 }
             }
@@ -213,14 +213,14 @@ impl<'a, N: Number> KnownMut<'a, N> {
             }
         }
         let (_, deviation) = all.mean_and_deviation(labels.len());
-        let spread = if deviation == Real::ZERO {
+        let spread = if deviation == SoftFloat::ZERO {
             // The longer a column has stood still, the less it takes to make a change in it strange.
-            resolution::<N>(origin) / Real::from_count(labels.len())
+            resolution::<N>(origin) / SoftFloat::from_count(labels.len())
         } else {
             grid.span(mean(gaps, labels.len()) + deviation.shifted(-2))
         };
         if let Some(weight) = self.weights.get_mut(column) {
-            *weight = N::Sum::nearest(Real::ONE.shifted(N::FORMATS.distance) / spread);
+            *weight = N::Sum::nearest(SoftFloat::ONE.shifted(N::FORMATS.distance) / spread);
         }
     }
 
@@ -237,13 +237,13 @@ impl<'a, N: Number> KnownMut<'a, N> {
                 .zip(labels)
                 .filter(|(_, label)| **label == class)
             {
-                let distance = known.distance(class, row).real();
+                let distance = known.distance(class, row).soft_float();
                 distances.add(distance);
                 squares.add(distance * distance);
             }
             // Leaving a row out would move the centre away from it by this factor.
-            let count = Real::from_count(distances.count);
-            let left_out = count / (count - Real::ONE);
+            let count = SoftFloat::from_count(distances.count);
+            let left_out = count / (count - SoftFloat::ONE);
             (
                 distances.count,
                 distances.sum * left_out,
@@ -274,9 +274,9 @@ impl<'a, N: Number> KnownMut<'a, N> {
             }
         }
         // Identical examples have no radius at all, so a reach is at least one column's spread.
-        let least = Real::from_int((radii.count > 0).into()).shifted(N::FORMATS.distance);
+        let least = SoftFloat::from_int((radii.count > 0).into()).shifted(N::FORMATS.distance);
         for reach in &mut *self.reaches {
-            *reach = N::Sum::nearest((TOLERANCE * scores.get() * reach.real()).max(least));
+            *reach = N::Sum::nearest((TOLERANCE * scores.get() * reach.soft_float()).max(least));
         }
     }
 
@@ -286,21 +286,21 @@ impl<'a, N: Number> KnownMut<'a, N> {
         let distance = self
             .view(self.reaches.len())
             .distance(class, readings)
-            .real();
+            .soft_float();
         let widest = self
             .reaches
             .iter()
-            .map(|reach| reach.real())
-            .fold(Real::ZERO, Real::max);
+            .map(|reach| reach.soft_float())
+            .fold(SoftFloat::ZERO, SoftFloat::max);
         let center = pieces_mut(self.centers, self.weights.len()).nth(class.into());
         if let Some((center, reach)) = center.zip(self.reaches.get_mut(usize::from(class))) {
             draw_towards(
                 center,
                 readings,
-                Real::ONE / Real::from_count(count as usize),
+                SoftFloat::ONE / SoftFloat::from_count(count as usize),
             );
-            let (old, wanted) = (reach.real(), distance + distance.shifted(-2));
-            *reach = N::Sum::nearest(if old == Real::ZERO {
+            let (old, wanted) = (reach.soft_float(), distance + distance.shifted(-2));
+            *reach = N::Sum::nearest(if old == SoftFloat::ZERO {
                 widest
             } else {
                 wanted.min(old.shifted(1)).max(old)
@@ -328,37 +328,39 @@ impl<'a, N: Number> KnownMut<'a, N> {
 
 /// Moves `center` a `share` of the way to `readings`.
 #[inline(never)]
-pub(super) fn draw_towards<N: Number>(center: &mut [N], readings: &[N], share: Real) {
+pub(super) fn draw_towards<N: Number>(center: &mut [N], readings: &[N], share: SoftFloat) {
     for (own, reading) in center.iter_mut().zip(readings) {
-        *own = N::from_real(own.to_real() + (reading.to_real() - own.to_real()) * share);
+        *own = N::from_soft_float(
+            own.to_soft_float() + (reading.to_soft_float() - own.to_soft_float()) * share,
+        );
     }
 }
 
 /// A sixteenth of a constant column's size, and no less than a count.
-pub(super) fn resolution<N: Number>(level: Real) -> Real {
+pub(super) fn resolution<N: Number>(level: SoftFloat) -> SoftFloat {
     match (N::KIND, level) {
-        (NumberKind::I16, _) => level.abs().shifted(-4).max(Real::ONE),
-        (NumberKind::F32, Real::ZERO) => Real::ONE.shifted(-4),
+        (NumberKind::I16, _) => level.abs().shifted(-4).max(SoftFloat::ONE),
+        (NumberKind::F32, SoftFloat::ZERO) => SoftFloat::ONE.shifted(-4),
         (NumberKind::F32, _) => level.abs().shifted(-4),
     }
 }
 
 struct Mean {
-    sum: Real,
+    sum: SoftFloat,
     count: usize,
 }
 
 impl Mean {
     const EMPTY: Self = Self {
-        sum: Real::ZERO,
+        sum: SoftFloat::ZERO,
         count: 0,
     };
 
-    fn add(&mut self, value: Real) {
+    fn add(&mut self, value: SoftFloat) {
         (self.sum, self.count) = (self.sum + value, self.count + 1);
     }
 
-    fn get(&self) -> Real {
-        self.sum / Real::from_count(self.count)
+    fn get(&self) -> SoftFloat {
+        self.sum / SoftFloat::from_count(self.count)
     }
 }

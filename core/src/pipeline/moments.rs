@@ -1,7 +1,7 @@
 //! A column's mean and deviation, from exact sums of integers.
 
 use crate::kernels::Number;
-use crate::math::{FIXED_BITS, NumberKind, Real};
+use crate::math::{FIXED_BITS, NumberKind, SoftFloat};
 
 /// Turns a column's readings into whole counts from an origin, as finely as 30 bits allow, or for
 /// `i16` 16. So the precision does not depend on the column's size, or on how far from zero it lies.
@@ -15,7 +15,7 @@ impl Grid {
     /// For readings from `low` to `high`, of which `origin` is one.
     #[inline(never)]
     pub fn new<N: Number>(low: N, high: N, origin: N) -> Self {
-        let log2 = low.to_real().log2().max(high.to_real().log2());
+        let log2 = low.to_soft_float().log2().max(high.to_soft_float().log2());
         let (point, bits) = match N::KIND {
             NumberKind::F32 => (FIXED_BITS - 1 - log2.max(f32::MIN_EXP - 1), 30),
             NumberKind::I16 => (0, 16),
@@ -44,7 +44,7 @@ impl Grid {
     }
 
     /// The difference between readings that are so many counts apart.
-    pub const fn span(&self, counts: Real) -> Real {
+    pub const fn span(&self, counts: SoftFloat) -> SoftFloat {
         counts.shifted(-self.log2_counts())
     }
 }
@@ -70,17 +70,17 @@ impl Moments {
     }
 
     #[inline(never)]
-    pub fn mean_and_deviation(&self, count: usize) -> (Real, Real) {
+    pub fn mean_and_deviation(&self, count: usize) -> (SoftFloat, SoftFloat) {
         let [low, high] = self.squares;
-        let squares = Real::new((low >> 1) as i64, 1) + Real::new(high as i64, 32);
+        let squares = SoftFloat::new((low >> 1) as i64, 1) + SoftFloat::new(high as i64, 32);
         let mean = mean(self.sum, count);
-        let variance = squares / Real::from_count(count) - mean * mean;
+        let variance = squares / SoftFloat::from_count(count) - mean * mean;
         (mean, variance.sqrt())
     }
 }
 
 /// It is 0 if `count` is.
 #[inline(never)]
-pub fn mean(sum: i64, count: usize) -> Real {
-    Real::new(sum, 0) / Real::from_count(count)
+pub fn mean(sum: i64, count: usize) -> SoftFloat {
+    SoftFloat::new(sum, 0) / SoftFloat::from_count(count)
 }

@@ -6,7 +6,7 @@
 use super::Centers;
 use super::known::resolution;
 use crate::kernels::Number;
-use crate::math::{Real, Wide, carve, first_mut};
+use crate::math::{SoftFloat, Wide, carve, first_mut};
 
 /// The histogram has so many bins in each doubling of the distance, from 2⁻⁶ of the inputs' number.
 const BINS_PER_OCTAVE_LOG2: i32 = 3;
@@ -48,13 +48,13 @@ impl<'a> Normal<'a> {
     /// Learns a row, and sets the reach that `alarms` of 65,536 such rows would pass.
     #[inline(never)]
     pub fn add<N: Number>(&mut self, centers: &mut Centers<'_, N>, readings: &[N], alarms: u16) {
-        let unit = Real::from_count(readings.len()).shifted(LOWEST_LOG2 + N::FORMATS.distance);
+        let unit = SoftFloat::from_count(readings.len()).shifted(LOWEST_LOG2 + N::FORMATS.distance);
         if self.seen == 0 {
             self.histogram.fill(0);
             (centers.len, centers.is_squared, centers.cheapest) = (0, true, 0.0);
         }
         if self.seen >= SETTLING_ROWS {
-            let bin = (centers.view().distance(0, readings).real() / unit).octaves()
+            let bin = (centers.view().distance(0, readings).soft_float() / unit).octaves()
                 >> (8 - BINS_PER_OCTAVE_LOG2);
             let count = self
                 .histogram
@@ -68,47 +68,47 @@ impl<'a> Normal<'a> {
             }
         }
         self.seen = self.seen.saturating_add(1);
-        let share = Real::ONE / Real::from_count(self.seen.min(1 << 16) as usize);
+        let share = SoftFloat::ONE / SoftFloat::from_count(self.seen.min(1 << 16) as usize);
         let columns = first_mut(self.moments, readings.len())
             .iter_mut()
             .zip(readings);
         for (([mean, deviation], reading), weight) in columns.zip(&mut *centers.weights) {
             let [old_mean, old] = if self.seen == 1 {
-                [reading.to_real(), Real::ZERO]
+                [reading.to_soft_float(), SoftFloat::ZERO]
             } else {
-                [*mean, *deviation].map(Real::from_f32)
+                [*mean, *deviation].map(SoftFloat::from_f32)
             };
-            let gap = reading.to_real() - old_mean;
-            let new = ((old * old + gap * gap * share) * (Real::ONE - share)).sqrt();
+            let gap = reading.to_soft_float() - old_mean;
+            let new = ((old * old + gap * gap * share) * (SoftFloat::ONE - share)).sqrt();
             (*mean, *deviation) = ((old_mean + gap * share).to_f32(), new.to_f32());
-            let spread = if new == Real::ZERO {
+            let spread = if new == SoftFloat::ZERO {
                 resolution::<N>(old_mean) * share
             } else {
                 new
             };
-            *weight = N::Sum::nearest(Real::ONE.shifted(N::FORMATS.distance) / spread);
+            *weight = N::Sum::nearest(SoftFloat::ONE.shifted(N::FORMATS.distance) / spread);
         }
         centers.add(0, readings);
         centers.reach = [N::Sum::nearest(self.limit(alarms) * unit)];
     }
 
     /// In the units of the histogram's first bin, or 0 if too few rows have been counted.
-    fn limit(&self, alarms: u16) -> Real {
+    fn limit(&self, alarms: u16) -> SoftFloat {
         let total = self
             .histogram
             .iter()
             .map(|&count| u32::from(count))
             .sum::<u32>();
         if total < SETTLING_ROWS {
-            return Real::ZERO;
+            return SoftFloat::ZERO;
         }
-        let wanted = Real::new(i64::from(total) * i64::from(alarms.max(1)), -16);
-        let counted = wanted.max(Real::from_int(FEWEST_PAST as i32));
-        let (mut past, mut bins) = (Real::ZERO, Real::ZERO);
+        let wanted = SoftFloat::new(i64::from(total) * i64::from(alarms.max(1)), -16);
+        let counted = wanted.max(SoftFloat::from_int(FEWEST_PAST as i32));
+        let (mut past, mut bins) = (SoftFloat::ZERO, SoftFloat::ZERO);
         for (bin, &count) in self.histogram.iter().enumerate().rev() {
-            let count = Real::from_int(count.into());
+            let count = SoftFloat::from_int(count.into());
             if past + count >= counted {
-                bins = Real::from_count(bin + 1) - (counted - past) / count;
+                bins = SoftFloat::from_count(bin + 1) - (counted - past) / count;
                 break;
             }
             past = past + count;
@@ -118,7 +118,7 @@ impl<'a> Normal<'a> {
             + (((counted / wanted).octaves() * 85) >> 8);
         // 2ᶠ is about 1 + f − f(1 − f)/3.
         let fraction = octaves & 255;
-        Real::from_int(256 + fraction - ((fraction * (256 - fraction) * 85) >> 16))
+        SoftFloat::from_int(256 + fraction - ((fraction * (256 - fraction) * 85) >> 16))
             .shifted((octaves >> 8) - 8)
     }
 }

@@ -1,6 +1,6 @@
 //! From a regressor's standardised outputs to quantities and their intervals.
 
-use crate::math::{MAX_READING, Real};
+use crate::math::{MAX_READING, SoftFloat};
 
 /// How one output f of a regressor becomes a quantity: `center` + `spread`·f, give or take `margin`.
 ///
@@ -41,9 +41,9 @@ impl Output {
 
     /// The mean and the standard deviation of `values`, with no margin.
     pub fn fit(values: impl Iterator<Item = f32> + Clone) -> Self {
-        let values = values.map(Real::from_f32);
+        let values = values.map(SoftFloat::from_f32);
         // About the first value, so that a large offset costs no precision.
-        let origin = values.clone().next().unwrap_or(Real::ZERO);
+        let origin = values.clone().next().unwrap_or(SoftFloat::ZERO);
         let center = origin + mean(values.clone().map(|value| value - origin));
         let variance = mean(values.map(|value| (value - center) * (value - center)));
         Self {
@@ -62,16 +62,17 @@ impl Output {
     }
 
     /// The output that would give `value`, or 0 if there is no spread.
-    pub(crate) fn standardise(&self, value: f32) -> Real {
-        (Real::from_f32(value) - Real::from_f32(self.center)) / Real::from_f32(self.spread)
+    pub(crate) fn standardise(&self, value: f32) -> SoftFloat {
+        (SoftFloat::from_f32(value) - SoftFloat::from_f32(self.center))
+            / SoftFloat::from_f32(self.spread)
     }
 
-    pub(crate) fn value(&self, output: Real) -> Real {
-        Real::from_f32(self.center) + Real::from_f32(self.spread) * output
+    pub(crate) fn value(&self, output: SoftFloat) -> SoftFloat {
+        SoftFloat::from_f32(self.center) + SoftFloat::from_f32(self.spread) * output
     }
 
-    pub(crate) fn estimate(&self, output: Real) -> Estimate {
-        let (value, margin) = (self.value(output), Real::from_f32(self.margin));
+    pub(crate) fn estimate(&self, output: SoftFloat) -> Estimate {
+        let (value, margin) = (self.value(output), SoftFloat::from_f32(self.margin));
         Estimate {
             value: value.to_f32(),
             low: (value - margin).to_f32(),
@@ -81,9 +82,9 @@ impl Output {
 }
 
 /// 0 if there are no `values`.
-pub fn mean(values: impl Iterator<Item = Real>) -> Real {
-    let (sum, count) = values.fold((Real::ZERO, 0_usize), |(sum, count), value| {
+pub fn mean(values: impl Iterator<Item = SoftFloat>) -> SoftFloat {
+    let (sum, count) = values.fold((SoftFloat::ZERO, 0_usize), |(sum, count), value| {
         (sum + value, count.saturating_add(1))
     });
-    sum / Real::from_count(count)
+    sum / SoftFloat::from_count(count)
 }

@@ -6,9 +6,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::kernels::Number;
-use crate::math::{Arithmetic, MAX_READING, NumberKind, Real};
+use crate::math::{Arithmetic, MAX_READING, NumberKind, SoftFloat};
 
-const LARGEST: Real = Real::from_f32(MAX_READING);
+const LARGEST: SoftFloat = SoftFloat::from_f32(MAX_READING);
 
 /// reading = (value − origin) / step, where the step is a power of two.
 ///
@@ -55,8 +55,8 @@ impl Unit {
             .rounded(f64::MANTISSA_DIGITS)
             .rounded(f32::MANTISSA_DIGITS);
         let log2_step = (self.step().to_bits() >> 52) as i32 - 1023;
-        let reading = Real::new(offset.mantissa, offset.exponent - log2_step);
-        N::from_real(match N::KIND {
+        let reading = SoftFloat::new(offset.mantissa, offset.exponent - log2_step);
+        N::from_soft_float(match N::KIND {
             NumberKind::F32 => reading.min(LARGEST).max(-LARGEST),
             NumberKind::I16 => reading,
         })

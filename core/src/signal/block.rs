@@ -1,10 +1,10 @@
 //! What a family is handed of a window.
 
 use crate::kernels::Number;
-use crate::math::{Arithmetic, Fine, pieces};
+use crate::math::{Accumulator, Arithmetic, pieces};
 
-pub type FineOf<N> = <N as Arithmetic>::Fine;
-pub type TotalOf<N> = <FineOf<N> as Fine>::Total;
+pub type AccumulatorOf<N> = <N as Arithmetic>::Accumulator;
+pub type TotalOf<N> = <AccumulatorOf<N> as Accumulator>::Total;
 
 /// What the families' sizes follow from.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,7 @@ impl<'a, N: Number> Block<'a, N> {
     }
 
     #[inline(always)]
-    pub fn offsets(&self, channel: usize) -> impl Iterator<Item = N::Fine> + use<'a, N> {
+    pub fn offsets(&self, channel: usize) -> impl Iterator<Item = N::Accumulator> + use<'a, N> {
         let origin = self.origins.get(channel).copied().unwrap_or(N::ZERO);
         self.column(channel)
             .map(move |reading| reading.offset(origin))

@@ -4,7 +4,7 @@
 
 use core::cell::Cell;
 
-use crate::math::Fine;
+use crate::math::Accumulator;
 
 /// A whole turn, in the steps of [`cosine`].
 pub const TURN: usize = 256;
@@ -53,7 +53,7 @@ pub fn cosine(angle: usize) -> i32 {
 
 /// The product with e^(−iθ).
 #[inline(always)]
-fn rotated<F: Fine>([re, im]: [F; 2], cosine: i32, sine: i32) -> [F; 2] {
+fn rotated<F: Accumulator>([re, im]: [F; 2], cosine: i32, sine: i32) -> [F; 2] {
     [
         re.turned(cosine) + im.turned(sine),
         im.turned(cosine) - re.turned(sine),
@@ -61,14 +61,14 @@ fn rotated<F: Fine>([re, im]: [F; 2], cosine: i32, sine: i32) -> [F; 2] {
 }
 
 #[inline(always)]
-fn butterfly<F: Fine>(low: [F; 2], [re, im]: [F; 2]) -> [[F; 2]; 2] {
+fn butterfly<F: Accumulator>(low: [F; 2], [re, im]: [F; 2]) -> [[F; 2]; 2] {
     [[low[0] + re, low[1] + im], [low[0] - re, low[1] - im]]
 }
 
 /// `bins` has 2^`log2` samples, two to an item, and one item to spare. It becomes twice their
 /// transform, from the constant term to half the sampling rate.
 #[inline(never)]
-pub fn real<F: Fine>(bins: &mut [[F; 2]], log2: u32) {
+pub fn real<F: Accumulator>(bins: &mut [[F; 2]], log2: u32) {
     let Some((last, packed)) = bins.split_last_mut() else {
         return;
     };
@@ -93,7 +93,7 @@ pub fn real<F: Fine>(bins: &mut [[F; 2]], log2: u32) {
 
 /// By decimation in time. The length is half of 2^`log2`, and at least 4.
 #[inline(never)]
-fn complex<F: Fine>(values: &mut [[F; 2]], log2: u32) {
+fn complex<F: Accumulator>(values: &mut [[F; 2]], log2: u32) {
     let len = values.len();
     for (index, mirrored) in MIRRORED.iter().enumerate().take(len) {
         let mirrored = usize::from(*mirrored).wrapping_shr(TURN.ilog2().wrapping_sub(log2));
@@ -129,7 +129,7 @@ fn complex<F: Fine>(values: &mut [[F; 2]], log2: u32) {
 
 /// The butterflies that share an angle: one at `place` in each group of twice `half` values.
 #[inline(always)]
-fn each_pair<F: Fine>(
+fn each_pair<F: Accumulator>(
     values: &mut [[F; 2]],
     mut place: usize,
     half: usize,

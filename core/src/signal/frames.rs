@@ -1,9 +1,9 @@
 //! Cuts a window into frames that overlap by half, and gives their spectra to the families that want them.
 
-use super::block::{Block, FineOf, Size, TotalOf};
+use super::block::{AccumulatorOf, Block, Size, TotalOf};
 use super::fft;
 use crate::kernels::Number;
-use crate::math::{Fine, Real, TURN_BITS, Total, carve, pieces_mut, words};
+use crate::math::{Accumulator, SoftFloat, TURN_BITS, Total, carve, pieces_mut, words};
 
 const SHORTEST_LOG2: u32 = 3;
 const LENGTHS: usize = 6;
@@ -84,25 +84,26 @@ pub struct Spectrum<'a, N: Number> {
     /// Which of the window's frames it is.
     pub frame: usize,
     pub frames: usize,
-    bins: &'a [[N::Fine; 2]],
+    bins: &'a [[N::Accumulator; 2]],
 }
 
 impl<N: Number> Spectrum<'_, N> {
     /// The power of each band. A sine of size A that fills one bin gives that (A·len/2)².
     #[inline(always)]
-    pub fn powers(&self, edges: &[u8]) -> impl Iterator<Item = Real> {
-        let power =
-            |sum: TotalOf<N>, &[re, im]: &[N::Fine; 2]| sum + re.product(re) + im.product(im);
+    pub fn powers(&self, edges: &[u8]) -> impl Iterator<Item = SoftFloat> {
+        let power = |sum: TotalOf<N>, &[re, im]: &[N::Accumulator; 2]| {
+            sum + re.product(re) + im.product(im)
+        };
         edges.array_windows().map(move |&[start, end]| {
             let bins = self.bins.get(start.into()..end.into()).unwrap_or(&[]);
-            bins.iter().fold(Default::default(), power).real()
+            bins.iter().fold(Default::default(), power).soft_float()
         })
     }
 }
 
 /// From a band's power, summed over so many frames, to the square of the size of a sine that has it.
-pub fn mean_square(size: Size, power: Real, frames: usize) -> Real {
-    power.shifted(2 - 2 * log2_len(size) as i32) / Real::from_count(frames)
+pub fn mean_square(size: Size, power: SoftFloat, frames: usize) -> SoftFloat {
+    power.shifted(2 - 2 * log2_len(size) as i32) / SoftFloat::from_count(frames)
 }
 
 pub fn add<N: Number>(
@@ -112,7 +113,7 @@ pub fn add<N: Number>(
 ) {
     let (mut rest, size, log2) = (*block, block.size, log2_len(block.size));
     let (len, half) = (1 << log2, 1 << (log2 - 1));
-    let bins: &mut [[FineOf<N>; 2]] = carve(&mut state, half + 1);
+    let bins: &mut [[AccumulatorOf<N>; 2]] = carve(&mut state, half + 1);
     // A ring of the last frame, for each channel.
     let rings: &mut [N] = carve(&mut state, len * size.channels);
     while rest.count > 0 {
@@ -145,14 +146,14 @@ pub fn add<N: Number>(
 
 /// Writes the frame that starts at `oldest` in `ring`, less its mean and under a Hann window.
 #[inline(never)]
-fn taper<N: Number>(ring: &[N], oldest: usize, log2: u32, frame: &mut [N::Fine]) {
+fn taper<N: Number>(ring: &[N], oldest: usize, log2: u32, frame: &mut [N::Accumulator]) {
     let half = ring.len() / 2;
     let (early, late) = match (ring.split_at(half), oldest) {
         (halves, 0) => halves,
         ((late, early), _) => (early, late),
     };
     let origin = early.first().copied().unwrap_or(N::ZERO);
-    let sum = |sum: N::Fine, reading: &N| sum + reading.offset(origin);
+    let sum = |sum: N::Accumulator, reading: &N| sum + reading.offset(origin);
     let mean = late
         .iter()
         .fold(early.iter().fold(Default::default(), sum), sum)

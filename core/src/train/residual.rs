@@ -11,7 +11,7 @@ use super::trend::SIZE_BITS;
 use super::{Dataset, Trainer};
 use crate::error::Error;
 use crate::kernels::Number;
-use crate::math::{Draw, Key, Matrix, Real, copy, divide, first, first_mut, pieces_mut};
+use crate::math::{Draw, Key, Matrix, SoftFloat, copy, divide, first, first_mut, pieces_mut};
 use crate::network::{Form, Head, Loss, Neuron, Scheduler, Strips, Targets, log2_ceil};
 use crate::pipeline::Scaler;
 
@@ -32,7 +32,7 @@ struct Sweep<N: Number> {
     draw: Draw,
     targets: Targets<N>,
     /// The factor from one drawn row's gradient to its move.
-    rate: Real,
+    rate: SoftFloat,
     loss: Loss,
     sizes: u32,
 }
@@ -154,8 +154,8 @@ impl<N: Number> Trainer<'_, N> {
                 residual_sum: N::ZERO,
                 rates: N::rates(
                     sweep.rate.shifted(halvings),
-                    Real::ZERO,
-                    Real::ZERO,
+                    SoftFloat::ZERO,
+                    SoftFloat::ZERO,
                     body.step,
                 ),
             },
@@ -180,7 +180,7 @@ impl<N: Number> Trainer<'_, N> {
         let middle = settings.diffusion(step - within / 2);
         let span = (0..doublings).fold(middle, |span, _| span.doubled());
         let rates = N::rates(
-            Real::ZERO,
+            SoftFloat::ZERO,
             span.decay,
             span.variance.sqrt(),
             step >> doublings,
@@ -262,7 +262,7 @@ impl<N: Number> Sweep<N> {
     }
 }
 
-fn size<N: Number>(head: Head, residuals: &[N]) -> Real {
+fn size<N: Number>(head: Head, residuals: &[N]) -> SoftFloat {
     let magnitude = |&value: &N| {
         if value < N::ZERO {
             N::ZERO.minus(value)
@@ -272,7 +272,7 @@ fn size<N: Number>(head: Head, residuals: &[N]) -> Real {
     };
     let sum = residuals.iter().map(magnitude).fold(N::ZERO, N::plus);
     // A logistic row holds only one of its two opposite residuals.
-    sum.to_real()
+    sum.to_soft_float()
         .shifted(-N::FORMATS.unit - i32::from(head == Head::Softmax))
 }
 

@@ -3,7 +3,7 @@
 use super::Trainer;
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
-use crate::math::{Real, Scaling};
+use crate::math::{Scaling, SoftFloat};
 use crate::model::{are_sound, is_mixing_entry};
 use crate::pipeline::fit_scaling;
 use crate::train::Dataset;
@@ -24,7 +24,7 @@ impl<N: Number> Trainer<'_, N> {
         self.check_columns(data)?;
         Quantity::Inputs.within(column, 0, self.body.shape.inputs.saturating_sub(1))?;
         if let Some(slot) = self.body.columns.get_mut(column) {
-            let limit = Real::from_f32(N::scaling(slot).limit);
+            let limit = SoftFloat::from_f32(N::scaling(slot).limit);
             *slot = N::column(&fit_scaling(
                 data.rows(),
                 |row| data.reading(row, column),

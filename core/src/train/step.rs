@@ -5,7 +5,7 @@ use super::residual::PIECE;
 use super::{Dataset, Trainer};
 use crate::error::{Error, Quantity};
 use crate::kernels::{Backend, Kernels, Number, Row};
-use crate::math::{Draw, Key, Real};
+use crate::math::{Draw, Key, SoftFloat};
 use crate::network::{
     Batch, Loss, Neuron, Sampling, Scheduler, Serial, Shape, Strips, Targets, fraction, log2_ceil,
 };
@@ -109,8 +109,8 @@ impl<N: Number> Trainer<'_, N> {
 
     /// The kernels sum gradients over the rows without R, so the rate brings in R and the mean.
     #[inline(never)]
-    pub(super) fn rate_of_a_row(&self, step_size: Real, rows: usize) -> Real {
-        step_size * Real::from_f32(self.body.settings.scale) / Real::from_count(rows)
+    pub(super) fn rate_of_a_row(&self, step_size: SoftFloat, rows: usize) -> SoftFloat {
+        step_size * SoftFloat::from_f32(self.body.settings.scale) / SoftFloat::from_count(rows)
     }
 }
 

@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::error::{Error, Quantity};
 use crate::kernels::{Backend, Number, Row};
-use crate::math::{Key, Real, close_gap, first_mut, zeroed};
+use crate::math::{Key, SoftFloat, close_gap, first_mut, zeroed};
 use crate::model::{
     Body, Header, Reader, Sink, Writer, is_coordinate, is_positive_up_to, reset_scaler,
 };
@@ -266,7 +266,7 @@ impl<'a, N: Number> Trainer<'a, N> {
 #[inline(never)]
 fn scatter<N: Number>(rows: &mut [Row<N>], shape: &Shape, seed: u64, sd: f32, backend: Backend<N>) {
     let key = Key::new(seed, 0, Key::START);
-    let rates = N::rates(Real::ZERO, Real::ZERO, Real::from_f32(sd), 0);
+    let rates = N::rates(SoftFloat::ZERO, SoftFloat::ZERO, SoftFloat::from_f32(sd), 0);
     Strips::new(rows, shape, 0).for_each(|strip| strip.diffuse(backend.kernels(), &key, &rates));
 }
 

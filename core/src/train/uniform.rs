@@ -6,7 +6,7 @@ use super::values::to_errors;
 use super::{Dataset, Trainer};
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
-use crate::math::{Draw, Key, Matrix, Real, first_mut};
+use crate::math::{Draw, Key, Matrix, SoftFloat, first_mut};
 use crate::network::{Head, Loss, Scheduler, Settings, Targets, fraction, log2_ceil};
 use crate::pipeline::Scaler;
 
@@ -124,11 +124,11 @@ fn cooled_rates<N: Number>(
     step: u32,
     rows: usize,
     halvings: i32,
-    size: Real,
+    size: SoftFloat,
 ) -> N::Rates {
     let step_size = settings.step_size_at(step);
     let diffusion = settings.diffusion_for(step_size * size * size, step);
-    let gradient = step_size * Real::from_f32(settings.scale) / Real::from_count(rows);
+    let gradient = step_size * SoftFloat::from_f32(settings.scale) / SoftFloat::from_count(rows);
     N::rates(
         gradient.shifted(halvings),
         diffusion.decay,

@@ -3,7 +3,7 @@
 use super::{Dataset, Gather};
 use crate::error::{Error, Quantity};
 use crate::kernels::{Kernels, Number};
-use crate::math::{Draw, Matrix, Real, check_readings, divide, pieces_mut};
+use crate::math::{Draw, Matrix, SoftFloat, check_readings, divide, pieces_mut};
 use crate::network::Loss;
 use crate::pipeline::{Output, Scaler};
 
@@ -171,20 +171,24 @@ pub(super) fn to_errors<N: Number>(
     draw: Draw,
     gain: N::Gain,
     halvings: i32,
-) -> (Loss, Real) {
+) -> (Loss, SoftFloat) {
     let (factor, outputs) = (N::factor(gain), data.outputs());
-    let (mut loss, mut sizes, count) = (Real::ZERO, Real::ZERO, Real::from_count(scores.len()));
+    let (mut loss, mut sizes, count) = (
+        SoftFloat::ZERO,
+        SoftFloat::ZERO,
+        SoftFloat::from_count(scores.len()),
+    );
     for (row, scores) in draw.zip(pieces_mut(scores, outputs.len())) {
         for ((score, &value), output) in scores.iter_mut().zip(data.values(row)).zip(outputs) {
-            let error = score.to_real() * factor - output.standardise(value);
+            let error = score.to_soft_float() * factor - output.standardise(value);
             let slope = match error.log2() {
                 ..0 => error,
-                _ if error < Real::ZERO => -Real::ONE,
-                _ => Real::ONE,
+                _ if error < SoftFloat::ZERO => -SoftFloat::ONE,
+                _ => SoftFloat::ONE,
             };
             loss = loss + slope * (error - slope.shifted(-1));
             sizes = sizes + slope.abs();
-            *score = N::from_real(slope.shifted(N::FORMATS.unit - halvings));
+            *score = N::from_soft_float(slope.shifted(N::FORMATS.unit - halvings));
         }
     }
     (Loss::of(loss / count), sizes / count)

@@ -5,7 +5,7 @@ use super::{FORM, Gauge};
 use crate::error::Error;
 use crate::field::FieldError;
 use crate::kernels::Number;
-use crate::math::{Real, first, pieces};
+use crate::math::{SoftFloat, first, pieces};
 use crate::pipeline::Output;
 use crate::train::ValueSamples;
 
@@ -100,7 +100,7 @@ impl<N: Number> Gauge<'_, N> {
     fn conclude(&mut self) -> Result<Stage, Error> {
         let (outputs, len) = (self.outputs.len(), self.rows * self.outputs.len());
         for (place, (output, factory)) in self.outputs.iter_mut().zip(&*self.factory).enumerate() {
-            let own = |table| column(first(table, len), place, outputs).map(Real::from_f32);
+            let own = |table| column(first(table, len), place, outputs).map(SoftFloat::from_f32);
             let pairs = own(self.guesses).zip(own(self.values));
             let fitted = if self.has_factory {
                 calibrated(factory, pairs)

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::cases::MAX_OTHER;
 use super::{Kernels, MAX_LEN, Matrix, Row, column, rates, streams};
 use crate::kernels::Number;
-use crate::math::{Real, Scaling, first_mut};
+use crate::math::{Scaling, SoftFloat, first_mut};
 
 /// The least length of each area that [`touch_edges`] takes.
 pub const fn area_words<N: Number>() -> usize {
@@ -96,7 +96,7 @@ impl Edges<'_, '_> {
         kernels.score(
             heads,
             activations,
-            N::from_real(Real::ONE.shifted(N::FORMATS.unit)),
+            N::from_soft_float(SoftFloat::ONE.shifted(N::FORMATS.unit)),
             scores,
         );
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::kernels::Number;
 use crate::math::integer::{MAX_LIMIT, MAX_LIMIT_SUM, UNIT_BITS};
-use crate::math::{LANES, NumberKind, Real, Scaling, first, first_mut, take};
+use crate::math::{LANES, NumberKind, Scaling, SoftFloat, first, first_mut, take};
 
 pub const MAX_OTHER: usize = 13;
 /// Room for the largest matrix, and for starting it up to three values in.
@@ -152,7 +152,7 @@ impl<'a, N: Number> Bench<'a, N> {
         let activations = first(activations, height);
         // Most networks have few strips, and the largest in `i16` has 2¹⁰.
         let halvings = [0, 2, 0, 1, 3, 10][height % 6];
-        let share = N::from_real(Real::ONE.shifted(N::FORMATS.unit - halvings));
+        let share = N::from_soft_float(SoftFloat::ONE.shifted(N::FORMATS.unit - halvings));
         self.outputs
             .prepare(&mut self.values, (height * outputs).div_ceil(LANES), UNIT);
         self.outputs.compare(
@@ -308,10 +308,10 @@ impl Values {
             (true, _) => -FULL,
         };
         let value = match N::KIND {
-            NumberKind::F32 => Real::from_int(fraction).shifted(-15),
-            NumberKind::I16 => Real::from_int((fraction * bound) >> 15),
+            NumberKind::F32 => SoftFloat::from_int(fraction).shifted(-15),
+            NumberKind::I16 => SoftFloat::from_int((fraction * bound) >> 15),
         };
-        N::from_real(value)
+        N::from_soft_float(value)
     }
 
     fn fill<N: Number>(&mut self, values: &mut [N], bound: i32) {

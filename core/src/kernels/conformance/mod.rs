@@ -18,7 +18,7 @@ use core::fmt;
 
 use crate::kernels::{Backend, Number};
 pub use crate::kernels::{Forward, Kernels, Lookup, Row};
-use crate::math::{Arithmetic, Real, Scaling};
+use crate::math::{Arithmetic, Scaling, SoftFloat};
 pub use crate::math::{Key, Matrix, Streams};
 pub use bounds::{area_words, touch_edges};
 use cases::Bench;
@@ -110,9 +110,9 @@ pub fn streams(seed: u64, step: u32, first: usize) -> Streams {
 /// The coefficients for x ← x − `gradient`·g − `decay`·x + `noise`·ξ.
 pub fn rates<N: Number>(gradient: f32, decay: f32, noise: f32) -> Rates<N> {
     N::rates(
-        Real::from_f32(gradient),
-        Real::from_f32(decay),
-        Real::from_f32(noise),
+        SoftFloat::from_f32(gradient),
+        SoftFloat::from_f32(decay),
+        SoftFloat::from_f32(noise),
         0,
     )
 }

@@ -7,7 +7,7 @@ use super::integer::moved;
 use super::tables::{ANGLES, POLAR, RADII, SINE_BITS, TANH, TANH_STEP_BITS};
 use crate::kernels::Row;
 use crate::math::integer::{NORMAL_BITS, Rates, UNIT_BITS, round_shift};
-use crate::math::{LANES, Real, Streams};
+use crate::math::{LANES, SoftFloat, Streams};
 
 /// From this many entries past 0 on, tanh rounds to ±1.
 const FLAT: usize = 84;
@@ -88,7 +88,7 @@ fn radius(word: u32) -> i32 {
 #[cold]
 #[inline(never)]
 fn outer_radius(ring: u32) -> i32 {
-    let uniform = Real::new((2 * ring + 1).into(), -1 - 2 * RADII.ilog2() as i32);
+    let uniform = SoftFloat::new((2 * ring + 1).into(), -1 - 2 * RADII.ilog2() as i32);
     uniform.ln().shifted(1 + 2 * NORMAL_BITS).sqrt().round()
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{Real, carve, words};
+use crate::math::{SoftFloat, carve, words};
 use crate::signal::block::{Block, Size};
 use crate::signal::frames::{self, Edges, Spectrum};
 use crate::signal::input::{octaves, whole};
@@ -25,7 +25,7 @@ pub const fn features(size: Size) -> usize {
 
 #[expect(clippy::extra_unused_type_parameters, reason = "every family has this signature")]
 pub const fn words_for<N: Number>(size: Size) -> u64 {
-    words::<Real>(features(size) as u64)
+    words::<SoftFloat>(features(size) as u64)
 }
 
 pub fn input(size: Size, index: usize) -> Input {
@@ -44,7 +44,7 @@ fn hear<N: Number>(spectrum: &Spectrum<'_, N>, mut state: &mut [u32]) {
     } else {
         Edges::<{ COARSE + 1 }>::GEOMETRIC.of(size)
     };
-    let sums: &mut [Real] = carve(&mut state, features(size));
+    let sums: &mut [SoftFloat] = carve(&mut state, features(size));
     let own = sums.iter_mut().skip(spectrum.channel * bands(size));
     for (power, sum) in spectrum.powers(edges).zip(own) {
         *sum = if spectrum.frame == 0 { power } else { *sum + power };
@@ -52,8 +52,8 @@ fn hear<N: Number>(spectrum: &Spectrum<'_, N>, mut state: &mut [u32]) {
 }
 
 fn finish<N: Number>(block: &Block<'_, N>, mut state: &mut [u32], features: &mut [N]) {
-    let sums: &[Real] = carve(&mut state, features.len());
-    let share = frames::mean_square(block.size, Real::ONE, frames::count(block.size, block.rows));
+    let sums: &[SoftFloat] = carve(&mut state, features.len());
+    let share = frames::mean_square(block.size, SoftFloat::ONE, frames::count(block.size, block.rows));
     for (feature, &sum) in features.iter_mut().zip(sums) {
         *feature = whole(octaves::<N>(sum * share, 2));
     }

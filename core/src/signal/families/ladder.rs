@@ -5,8 +5,8 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{Fine, Real, Total, carve, first_mut, pieces, pieces_mut, words};
-use crate::signal::block::{Block, FineOf, Size, TotalOf};
+use crate::math::{Accumulator, SoftFloat, Total, carve, first_mut, pieces, pieces_mut, words};
+use crate::signal::block::{Block, AccumulatorOf, Size, TotalOf};
 use crate::signal::input::{octaves, whole};
 use crate::signal::{Input, Measure};
 
@@ -31,7 +31,7 @@ pub const fn features(size: Size) -> usize {
 
 pub const fn words_for<N: Number>(size: Size) -> u64 {
     let rungs = (size.channels * rungs(size)) as u64;
-    words::<Rung<N::Fine>>(rungs) + words::<[TotalOf<N>; 2]>(rungs) + 2 * rungs
+    words::<Rung<N::Accumulator>>(rungs) + words::<[TotalOf<N>; 2]>(rungs) + 2 * rungs
 }
 
 pub fn input(size: Size, index: usize) -> Input {
@@ -48,7 +48,7 @@ pub const fn code<N: Number>() -> Code<N> {
 type Rung<F> = [[F; 2]; 2];
 
 /// The rungs, and for each its sums of the sizes and of the signs of slopes and of bends.
-type State<'a, N> = (&'a mut [Rung<FineOf<N>>], &'a mut [[TotalOf<N>; 2]], &'a mut [[i32; 2]]);
+type State<'a, N> = (&'a mut [Rung<AccumulatorOf<N>>], &'a mut [[TotalOf<N>; 2]], &'a mut [[i32; 2]]);
 
 #[inline(always)]
 fn carved<N: Number>(size: Size, mut state: &mut [u32]) -> State<'_, N> {
@@ -59,7 +59,7 @@ fn carved<N: Number>(size: Size, mut state: &mut [u32]) -> State<'_, N> {
 fn add<N: Number>(block: &Block<'_, N>, state: &mut [u32], _: &mut [N]) {
     let ((rungs_of_all, sizes, signs), count) = (carved::<N>(block.size, state), rungs(block.size));
     let ladders = pieces_mut(rungs_of_all, count).zip(pieces_mut(sizes, count)).zip(pieces_mut(signs, count));
-    let mut room = [N::Fine::default(); ROWS_AT_ONCE];
+    let mut room = [N::Accumulator::default(); ROWS_AT_ONCE];
     for (channel, ladder) in ladders.enumerate() {
         let ((rungs, sizes), signs) = ladder;
         let (mut offsets, mut seen) = (block.offsets(channel), block.seen);
@@ -94,7 +94,7 @@ impl<F> Samples<'_, F> {
 
 /// Takes a rung's samples, and leaves the next rung's in their place.
 #[inline(always)]
-fn climb<F: Fine, const LAG: usize>(
+fn climb<F: Accumulator, const LAG: usize>(
     [earlier, slopes]: &mut Rung<F>,
     sizes: &mut [F::Total; 2],
     signs: &mut [i32; 2],
@@ -139,14 +139,14 @@ fn finish<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]
     for rung in 0..count {
         let lag = 1 + usize::from(rung > 0);
         for order in 0..2 {
-            let share = Real::ONE / Real::from_count(samples.saturating_sub((order + 1) * lag));
+            let share = SoftFloat::ONE / SoftFloat::from_count(samples.saturating_sub((order + 1) * lag));
             let channels = pieces(sizes, count).zip(pieces(signs, count));
             for ((sizes, signs), features) in channels.zip(pieces_mut(features, 2 * count)) {
                 if let Some(((sizes, signs), pair)) =
                     sizes.get(rung).zip(signs.get(rung)).zip(features.get_mut(2 * rung + order))
                 {
-                    let size = (sizes[order].real() * share).shifted(-(rung as i32));
-                    let sign = (Real::from_int(signs[order]) * share).shifted(SIGN_BITS);
+                    let size = (sizes[order].soft_float() * share).shifted(-(rung as i32));
+                    let sign = (SoftFloat::from_int(signs[order]) * share).shifted(SIGN_BITS);
                     *pair = [octaves::<N>(size, 1), sign.round()].map(whole);
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{Fine, NumberKind, Real, Total, carve, words};
+use crate::math::{Accumulator, NumberKind, SoftFloat, Total, carve, words};
 use crate::signal::block::{Block, Size, TotalOf};
 use crate::signal::input::whole;
 use crate::signal::{Input, Measure};
@@ -56,9 +56,9 @@ fn add<N: Number>(block: &Block<'_, N>, state: &mut [u32], _: &mut [N]) {
 }
 
 fn finish<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]) {
-    let (share, three) = (Real::ONE / Real::from_count(block.rows), const { Real::from_int(3) });
+    let (share, three) = (SoftFloat::ONE / SoftFloat::from_count(block.rows), const { SoftFloat::from_int(3) });
     for (sums, pair) in carved::<N>(block.size, state).0.iter().zip(features.as_chunks_mut().0) {
-        let [mean, second, third, fourth] = sums.map(|sum| sum.real() * share);
+        let [mean, second, third, fourth] = sums.map(|sum| sum.soft_float() * share);
         let variance = second - mean * mean;
         let skewed = third - mean * (three * variance + mean * mean);
         let peaked = fourth - mean * (skewed.shifted(2) + mean * ((three * variance).shifted(1) + mean * mean));

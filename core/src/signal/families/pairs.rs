@@ -2,7 +2,7 @@
 
 use super::Code;
 use crate::kernels::Number;
-use crate::math::{Fine, Real, Total, carve, first_mut, words};
+use crate::math::{Accumulator, SoftFloat, Total, carve, first_mut, words};
 use crate::signal::block::{Block, Size, TotalOf};
 use crate::signal::input::whole;
 use crate::signal::{Input, Measure};
@@ -43,7 +43,7 @@ fn carved<N: Number>(size: Size, mut state: &mut [u32]) -> (&mut [[TotalOf<N>; 2
 }
 
 fn add<N: Number>(block: &Block<'_, N>, state: &mut [u32], _: &mut [N]) {
-    let ((own, products), mut room) = (carved::<N>(block.size, state), [N::Fine::default(); MAX_CHANNELS]);
+    let ((own, products), mut room) = (carved::<N>(block.size, state), [N::Accumulator::default(); MAX_CHANNELS]);
     for row in block.each_row() {
         let mut products = products.iter_mut();
         let channels = row.iter().zip(block.origins).zip(&mut *own);
@@ -61,18 +61,18 @@ fn add<N: Number>(block: &Block<'_, N>, state: &mut [u32], _: &mut [N]) {
 }
 
 fn finish<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]) {
-    let ((own, products), share) = (carved::<N>(block.size, state), Real::ONE / Real::from_count(block.rows));
+    let ((own, products), share) = (carved::<N>(block.size, state), SoftFloat::ONE / SoftFloat::from_count(block.rows));
     // Each channel's sum, and one over the root of its squares about the mean.
-    let mut room = [[Real::ZERO; 2]; MAX_CHANNELS];
+    let mut room = [[SoftFloat::ZERO; 2]; MAX_CHANNELS];
     let mut pairs = products.iter().zip(features);
     for (channel, [sum, squares]) in own.iter().enumerate() {
         let Some((entry, earlier)) = first_mut(&mut room, channel + 1).split_last_mut() else {
             return;
         };
-        let sum = sum.real();
-        *entry = [sum, Real::ONE / (squares.real() - sum * sum * share).sqrt()];
+        let sum = sum.soft_float();
+        *entry = [sum, SoftFloat::ONE / (squares.soft_float() - sum * sum * share).sqrt()];
         for (&[other, gain], (product, feature)) in earlier.iter().zip(&mut pairs) {
-            let correlation = (product.real() - sum * other * share) * gain * entry[1];
+            let correlation = (product.soft_float() - sum * other * share) * gain * entry[1];
             *feature = whole(correlation.shifted(BITS).round().clamp(-1 << BITS, 1 << BITS));
         }
     }

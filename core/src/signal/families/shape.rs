@@ -2,7 +2,7 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{Fine, Real, Total, carve, pieces_mut, words};
+use crate::math::{Accumulator, SoftFloat, Total, carve, pieces_mut, words};
 use crate::signal::block::{Block, Size, TotalOf, part};
 use crate::signal::input::narrow;
 use crate::signal::{Input, Measure};
@@ -53,10 +53,10 @@ fn add<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]) {
         }
         // With fewer rows than points, several points have the same row.
         while (*point as usize) < points && rows_of(*point).end == rest.seen {
-            let count = Real::from_count(rows_of(*point).len()).shifted(N::Fine::BITS);
+            let count = SoftFloat::from_count(rows_of(*point).len()).shifted(N::Accumulator::BITS);
             for ((sum, origin), features) in sums.iter().zip(block.origins).zip(pieces_mut(features, points)) {
                 if let Some(feature) = features.get_mut(*point as usize) {
-                    *feature = narrow(origin.to_real() + sum.real() / count);
+                    *feature = narrow(origin.to_soft_float() + sum.soft_float() / count);
                 }
             }
             *point += 1;

@@ -2,7 +2,7 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{Real, carve, pieces_mut, words};
+use crate::math::{SoftFloat, carve, pieces_mut, words};
 use crate::signal::block::{Block, Size, part};
 use crate::signal::frames::{self, Edges, Spectrum};
 use crate::signal::input::{octaves, whole};
@@ -29,7 +29,7 @@ pub const fn features(size: Size) -> usize {
 
 #[expect(clippy::extra_unused_type_parameters, reason = "every family has this signature")]
 pub const fn words_for<N: Number>(size: Size) -> u64 {
-    words::<Real>(features(size) as u64)
+    words::<SoftFloat>(features(size) as u64)
 }
 
 pub fn input(size: Size, index: usize) -> Input {
@@ -50,7 +50,7 @@ fn hear<N: Number>(spectrum: &Spectrum<'_, N>, mut state: &mut [u32]) {
     } else {
         Edges::<{ COARSE.0 + 1 }>::GEOMETRIC.of(size)
     };
-    let cells: &mut [Real] = carve(&mut state, features(size));
+    let cells: &mut [SoftFloat] = carve(&mut state, features(size));
     let own = cells.get_mut(spectrum.channel * bands * stretches..);
     for (stretch, sums) in (0..stretches).zip(pieces_mut(own.unwrap_or_default(), bands)) {
         let frames = part(stretch, stretches, spectrum.frames);
@@ -64,20 +64,20 @@ fn hear<N: Number>(spectrum: &Spectrum<'_, N>, mut state: &mut [u32]) {
 
 fn finish<N: Number>(block: &Block<'_, N>, mut state: &mut [u32], features: &mut [N]) {
     let (size, (bands, stretches)) = (block.size, grid(block.size));
-    let (cells, count): (&mut [Real], _) = (carve(&mut state, features.len()), bands * stretches);
+    let (cells, count): (&mut [SoftFloat], _) = (carve(&mut state, features.len()), bands * stretches);
     for (cells, features) in pieces_mut(cells, count).zip(pieces_mut(features, count)) {
-        let mut total = Real::ZERO;
+        let mut total = SoftFloat::ZERO;
         for (stretch, sums) in pieces_mut(cells, bands).enumerate() {
             let frames = part(stretch, stretches, frames::count(size, block.rows));
-            let share = frames::mean_square(size, Real::ONE, frames.len());
+            let share = frames::mean_square(size, SoftFloat::ONE, frames.len());
             for sum in sums {
                 *sum = *sum * share;
                 total = total + *sum;
             }
         }
-        let floor = total.shifted(FLOOR_LOG2) / Real::from_count(count);
-        let log = |cell: &Real| octaves::<N>(*cell + floor, 2);
-        let mean = Real::from_int(cells.iter().map(log).sum()) / Real::from_count(count);
+        let floor = total.shifted(FLOOR_LOG2) / SoftFloat::from_count(count);
+        let log = |cell: &SoftFloat| octaves::<N>(*cell + floor, 2);
+        let mean = SoftFloat::from_int(cells.iter().map(log).sum()) / SoftFloat::from_count(count);
         for (feature, cell) in features.iter_mut().zip(&*cells) {
             *feature = whole(log(cell) - mean.round());
         }

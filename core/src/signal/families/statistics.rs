@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{NumberKind, Real, carve, words};
+use crate::math::{NumberKind, SoftFloat, carve, words};
 use crate::signal::block::{Block, Size};
 use crate::signal::input::narrow;
 use crate::signal::{Input, Measure};
@@ -95,11 +95,11 @@ fn add<N: Number>(block: &Block<'_, N>, mut state: &mut [u32], features: &mut [N
             }
             sums.add(origin, taken.column(channel));
             if rest.seen == end {
-                let pair = sums.end_quarter(origin.to_real(), end - start, end - start.max(1));
+                let pair = sums.end_quarter(origin.to_soft_float(), end - start, end - start.max(1));
                 features[WHOLE..].as_chunks_mut().0[quarter..].fill(pair.map(narrow));
             }
             if rest.seen == block.rows {
-                let whole = sums.whole::<N>(origin.to_real(), block.rows);
+                let whole = sums.whole::<N>(origin.to_soft_float(), block.rows);
                 features[..WHOLE].copy_from_slice(&whole.map(narrow));
             }
         }
@@ -114,11 +114,11 @@ struct Sums {
     previous: u32,
     min: u32,
     max: u32,
-    squares: Real,
-    offsets: Real,
-    steps: Real,
-    quarter_offsets: Real,
-    quarter_steps: Real,
+    squares: SoftFloat,
+    offsets: SoftFloat,
+    steps: SoftFloat,
+    quarter_offsets: SoftFloat,
+    quarter_steps: SoftFloat,
 }
 
 impl Sums {
@@ -127,17 +127,17 @@ impl Sums {
             previous: origin.sort_key(),
             min: origin.sort_key(),
             max: origin.sort_key(),
-            squares: Real::ZERO,
-            offsets: Real::ZERO,
-            steps: Real::ZERO,
-            quarter_offsets: Real::ZERO,
-            quarter_steps: Real::ZERO,
+            squares: SoftFloat::ZERO,
+            offsets: SoftFloat::ZERO,
+            steps: SoftFloat::ZERO,
+            quarter_offsets: SoftFloat::ZERO,
+            quarter_steps: SoftFloat::ZERO,
         }
     }
 
     #[inline(always)]
     fn add<N: Number>(&mut self, origin: N, readings: impl Iterator<Item = N>) {
-        // Whole numbers add exactly, and for far less than a `Real` does.
+        // Whole numbers add exactly, and for far less than a `SoftFloat` does.
         let (mut offsets, mut steps, mut squares) = (0, 0, Squares::default());
         if N::KIND == NumberKind::I16 {
             squares = Squares::of(self.squares);
@@ -152,8 +152,8 @@ impl Sums {
                 steps += (reading.to_fixed(0) - previous.to_fixed(0)).abs();
                 squares.add(offset.unsigned_abs() as u16);
             } else {
-                let (reading, previous) = (reading.to_real(), previous.to_real());
-                let offset = reading - origin.to_real();
+                let (reading, previous) = (reading.to_soft_float(), previous.to_soft_float());
+                let offset = reading - origin.to_soft_float();
                 self.quarter_offsets = self.quarter_offsets + offset;
                 self.quarter_steps = self.quarter_steps + (reading - previous).abs();
                 self.squares = self.squares + offset * offset;
@@ -162,32 +162,32 @@ impl Sums {
         }
         self.previous = previous.sort_key();
         if N::KIND == NumberKind::I16 {
-            self.quarter_offsets = self.quarter_offsets + Real::from_int(offsets);
-            self.quarter_steps = self.quarter_steps + Real::from_int(steps);
-            self.squares = Real::new(squares.sum.into(), squares.halvings as i32);
+            self.quarter_offsets = self.quarter_offsets + SoftFloat::from_int(offsets);
+            self.quarter_steps = self.quarter_steps + SoftFloat::from_int(steps);
+            self.squares = SoftFloat::new(squares.sum.into(), squares.halvings as i32);
         }
     }
 
-    fn end_quarter(&mut self, origin: Real, rows: usize, steps: usize) -> [Real; 2] {
-        let mean = origin + self.quarter_offsets / Real::from_count(rows);
-        let step = self.quarter_steps / Real::from_count(steps);
+    fn end_quarter(&mut self, origin: SoftFloat, rows: usize, steps: usize) -> [SoftFloat; 2] {
+        let mean = origin + self.quarter_offsets / SoftFloat::from_count(rows);
+        let step = self.quarter_steps / SoftFloat::from_count(steps);
         self.offsets = self.offsets + self.quarter_offsets;
         self.steps = self.steps + self.quarter_steps;
-        (self.quarter_offsets, self.quarter_steps) = (Real::ZERO, Real::ZERO);
+        (self.quarter_offsets, self.quarter_steps) = (SoftFloat::ZERO, SoftFloat::ZERO);
         [mean, step]
     }
 
-    fn whole<N: Number>(&self, origin: Real, rows: usize) -> [Real; WHOLE] {
-        let count = Real::from_count(rows);
+    fn whole<N: Number>(&self, origin: SoftFloat, rows: usize) -> [SoftFloat; WHOLE] {
+        let count = SoftFloat::from_count(rows);
         let offset = self.offsets / count;
         let sd = (self.squares / count - offset * offset).sqrt();
-        let step = self.steps / (count - Real::ONE);
-        let [min, max] = [self.min, self.max].map(|key| N::from_sort_key(key).to_real());
+        let step = self.steps / (count - SoftFloat::ONE);
+        let [min, max] = [self.min, self.max].map(|key| N::from_sort_key(key).to_soft_float());
         [origin + offset, sd, min, max, step]
     }
 }
 
-/// A sum of the squares of whole numbers, with the bits that a [`Real`] would give it: the first 30 of each.
+/// A sum of the squares of whole numbers, with the bits that a [`SoftFloat`] would give it: the first 30 of each.
 #[derive(Default)]
 struct Squares {
     sum: u32,
@@ -197,7 +197,7 @@ struct Squares {
 impl Squares {
     const BITS: u32 = 30;
 
-    fn of(sum: Real) -> Self {
+    fn of(sum: SoftFloat) -> Self {
         let halvings = (sum.log2() + 1 - Self::BITS as i32).max(0);
         Self { sum: sum.shifted(-halvings).round() as u32, halvings: halvings as u32 }
     }
@@ -220,14 +220,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn whole_squares_add_up_as_reals_do() {
+    fn whole_squares_add_up_as_soft_floats_do() {
         for first in (0..=u16::MAX).step_by(257) {
-            let mut real = Real::ZERO;
+            let mut soft = SoftFloat::ZERO;
             for size in (0..200).map(|index| first.wrapping_mul(index * 313 + 1) >> (index % 7)) {
-                let mut whole = Squares::of(real);
+                let mut whole = Squares::of(soft);
                 whole.add(size);
-                real = real + Real::from_int(size.into()) * Real::from_int(size.into());
-                assert_eq!(Real::new(whole.sum.into(), whole.halvings as i32), real);
+                soft = soft + SoftFloat::from_int(size.into()) * SoftFloat::from_int(size.into());
+                assert_eq!(SoftFloat::new(whole.sum.into(), whole.halvings as i32), soft);
             }
         }
     }

@@ -4,7 +4,7 @@ use core::mem::take;
 
 use super::Gate;
 use crate::kernels::Number;
-use crate::math::{Fine, NumberKind, Real};
+use crate::math::{Accumulator, NumberKind, SoftFloat};
 
 /// A floor rises by 2⁻⁸ a block, so it takes some ten windows to double.
 const RISE_LOG2: u32 = 8;
@@ -16,17 +16,17 @@ const SETTLING_BLOCKS: u64 = 4;
 /// then a fixed gate's threshold or an adaptive one's floor, and the last few blocks' mean distances.
 pub type Channel<F> = [F; 5];
 
-pub fn channel<F: Fine>(threshold: f32, block_log2: u32) -> Channel<F> {
+pub fn channel<F: Accumulator>(threshold: f32, block_log2: u32) -> Channel<F> {
     let (zero, threshold) = (
         F::default(),
-        Real::from_f32(threshold).shifted(block_log2 as i32),
+        SoftFloat::from_f32(threshold).shifted(block_log2 as i32),
     );
     [zero, zero, zero, F::nearest(threshold), zero]
 }
 
 #[inline(always)]
 pub fn add<N: Number>(
-    [base, offsets, distances, ..]: &mut Channel<N::Fine>,
+    [base, offsets, distances, ..]: &mut Channel<N::Accumulator>,
     reading: N,
     is_first: bool,
 ) {
@@ -40,12 +40,12 @@ pub fn add<N: Number>(
 
 /// Ends a block, and says whether it moved. An adaptive gate gets the number of blocks before it.
 pub fn end_block<N: Number>(
-    channels: &mut [Channel<N::Fine>],
+    channels: &mut [Channel<N::Accumulator>],
     gate: Gate,
     block_log2: u32,
     adaptive: Option<u64>,
 ) -> bool {
-    let (zero, mut is_any, mut are_all) = (N::Fine::default(), false, true);
+    let (zero, mut is_any, mut are_all) = (N::Accumulator::default(), false, true);
     for [base, offsets, distances, level, recent] in channels {
         *base = *base + take(offsets).halved(block_log2);
         let distances = take(distances);
@@ -54,8 +54,8 @@ pub fn end_block<N: Number>(
             continue;
         };
         // Six times the floor, and a count for a reading that flickers.
-        let flicker = Fine::nearest(
-            Real::from_int((N::KIND == NumberKind::I16).into()).shifted(block_log2 as i32),
+        let flicker = Accumulator::nearest(
+            SoftFloat::from_int((N::KIND == NumberKind::I16).into()).shifted(block_log2 as i32),
         );
         is_any |= blocks > 0 && (distances - flicker).halved(2) > *level + level.halved(1);
         *recent = *recent + (distances - *recent).halved(blocks.min(2) as u32);

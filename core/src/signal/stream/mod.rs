@@ -118,7 +118,7 @@ pub struct Listener<N: Number> {
 
 struct Memory<'a, N: Number> {
     window: &'a mut [u32],
-    gate: &'a mut [Channel<N::Fine>],
+    gate: &'a mut [Channel<N::Accumulator>],
     totals: &'a mut [Long],
     ring: &'a mut [N],
 }

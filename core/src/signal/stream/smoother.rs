@@ -3,7 +3,7 @@
 //! An event's class is that with the most probability over all its windows. It is cut in two only
 //! where another class has got ahead by the timing's patience, so a few wrong windows do no harm.
 
-use crate::math::{Long, Real, Total};
+use crate::math::{Long, SoftFloat, Total};
 
 /// A vote's bits after the point.
 const BITS: i32 = 16;
@@ -75,7 +75,7 @@ impl Smoother {
     ) -> Option<Event> {
         let (slot, weight) = match vote.class {
             Some(class) if usize::from(class) + 1 < totals.len() => {
-                let weight = Real::from_f32(vote.probability).shifted(BITS).round();
+                let weight = SoftFloat::from_f32(vote.probability).shifted(BITS).round();
                 (
                     u16::from(class) + 1,
                     Long(weight.clamp(0, 1 << BITS).into()),
@@ -151,7 +151,7 @@ impl Smoother {
             start: self.start,
             end: end.saturating_sub(1).max(self.start),
             class,
-            probability: (total.real() / Real::new(self.windows.into(), BITS)).to_f32(),
+            probability: (total.soft_float() / SoftFloat::new(self.windows.into(), BITS)).to_f32(),
         })
     }
 }

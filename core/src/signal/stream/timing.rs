@@ -226,7 +226,7 @@ impl<'a> StreamShape<'a> {
         let channels = self.window.channels as u64;
         saturated(
             self.window.words::<N>() as u64
-                + words::<Channel<N::Fine>>(channels)
+                + words::<Channel<N::Accumulator>>(channels)
                 + words::<Long>(self.classes as u64 + 1)
                 + words::<N>(channels * self.timing.longest as u64),
         )

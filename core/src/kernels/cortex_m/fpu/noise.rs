@@ -16,10 +16,10 @@ use crate::kernels::Row;
 use crate::kernels::cortex_m::MINUS_TWO_LN;
 use crate::kernels::scalar::float::{COS_PI, SIN_PI};
 use crate::math::float::Rates;
-use crate::math::{Real, Streams};
+use crate::math::{SoftFloat, Streams};
 
 /// The logarithm is taken to base 2, so that n needs no factor. This turns its root into the radius.
-const RADIUS_GAIN: f32 = Real::from_f32(2.0 * LN_2).sqrt().to_f32();
+const RADIUS_GAIN: f32 = SoftFloat::from_f32(2.0 * LN_2).sqrt().to_f32();
 
 /// The three highest coefficients go to s1 to s3, and the rest of each polynomial follows.
 static CONSTANTS: [f32; 13] = {

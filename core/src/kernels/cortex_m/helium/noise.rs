@@ -19,7 +19,7 @@ use crate::kernels::Row;
 use crate::kernels::cortex_m::MINUS_TWO_LN;
 use crate::kernels::scalar::float::{COS_PI, SIN_PI};
 use crate::math::float::Rates;
-use crate::math::{Real, Streams};
+use crate::math::{SoftFloat, Streams};
 
 /// For any positive normal a, the float y with the bits (this − a's bits)/2 is within 3% of a
 /// constant over √a. Two steps of y ← y·(a·y² − k) then make a·y = [`ROOT_GAIN`]·√a within 4e-7.
@@ -28,7 +28,7 @@ const ROOT_SEED: u32 = 0xbe40_0000;
 const ROOT_STEPS: [f32; 2] = [2.389_245, 6.053_899];
 const ROOT_GAIN: f32 = 5.733_248;
 /// The true radius over the one that the loop finds.
-const RADIUS_GAIN: f32 = Real::from_f32(MINUS_TWO_LN[0]).sqrt().to_f32() / ROOT_GAIN;
+const RADIUS_GAIN: f32 = SoftFloat::from_f32(MINUS_TWO_LN[0]).sqrt().to_f32() / ROOT_GAIN;
 
 /// The core's registers cannot hold all of these, so the loop loads each half in turn.
 #[repr(C)]

@@ -15,7 +15,7 @@ macro_rules! templates {
 }
 
 pub const TEMPLATES: &[(&str, &str)] = templates! {
-    "" declarations real fine frames window gate cutter smoother stream;
+    "" declarations soft_float accumulator frames window gate cutter smoother stream;
     "families/" statistics bands spectrogram ladder shape pairs moments;
 };
 

@@ -1,6 +1,6 @@
 //! The arithmetic of signals: readings with room for sums, and the totals of a window of them.
 //!
-//! For `i16` a [`Fine`] has 4 bits after the point, so an offset is under 2²⁰. That leaves room for the
+//! For `i16` an [`Accumulator`] has 4 bits after the point, so an offset is under 2²⁰. That leaves room for the
 //! 2⁸ by which a transform grows, and a [`Total`] holds 2²⁰ products of two offsets.
 
 use core::fmt::Debug;
@@ -8,13 +8,13 @@ use core::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Real;
+use super::SoftFloat;
 
-/// The bits after the point of the factor in [`Fine::turned`].
+/// The bits after the point of the factor in [`Accumulator::turned`].
 pub const TURN_BITS: u32 = 15;
 
 /// A reading's offset from another, or a short sum of such.
-pub trait Fine:
+pub trait Accumulator:
     Pod + Default + PartialOrd + Debug + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     /// Bits after the point.
@@ -24,7 +24,7 @@ pub trait Fine:
     /// Holds a window's sum of these, or of their products.
     type Total: Total;
 
-    fn nearest(value: Real) -> Self;
+    fn nearest(value: SoftFloat) -> Self;
     fn size(self) -> Self;
     /// −1, 0 or 1.
     fn sign(self) -> i32;
@@ -41,17 +41,17 @@ pub trait Fine:
 /// A long sum.
 pub trait Total: Pod + Default + Debug + Add<Output = Self> {
     /// With the binary point ignored.
-    fn real(self) -> Real;
+    fn soft_float(self) -> SoftFloat;
     /// `self`/2^`places`.
     fn halved(self, places: u32) -> Self;
 }
 
-impl Fine for f32 {
+impl Accumulator for f32 {
     const BITS: i32 = 0;
     const LOG2_LEAST: i32 = -40;
     type Total = Self;
 
-    fn nearest(value: Real) -> Self {
+    fn nearest(value: SoftFloat) -> Self {
         value.to_f32()
     }
 
@@ -73,7 +73,7 @@ impl Fine for f32 {
 
     #[inline(always)]
     fn turned(self, sine: i32) -> Self {
-        self * Fine::halved(sine as Self, TURN_BITS)
+        self * Accumulator::halved(sine as Self, TURN_BITS)
     }
 
     #[inline(always)]
@@ -93,16 +93,16 @@ impl Fine for f32 {
 }
 
 impl Total for f32 {
-    fn real(self) -> Real {
-        Real::from_f32(self)
+    fn soft_float(self) -> SoftFloat {
+        SoftFloat::from_f32(self)
     }
 
     fn halved(self, places: u32) -> Self {
-        Fine::halved(self, places)
+        Accumulator::halved(self, places)
     }
 }
 
-/// The [`Fine`] of `i16`. Its bounds are kept by design, so no operation checks them.
+/// The [`Accumulator`] of `i16`. Its bounds are kept by design, so no operation checks them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Fixed(pub i32);
@@ -121,12 +121,12 @@ macro_rules! wrapping {
 }
 wrapping!(Add add wrapping_add Sub sub wrapping_sub Mul mul wrapping_mul);
 
-impl Fine for Fixed {
+impl Accumulator for Fixed {
     const BITS: i32 = 4;
     const LOG2_LEAST: i32 = -Self::BITS;
     type Total = Long;
 
-    fn nearest(value: Real) -> Self {
+    fn nearest(value: SoftFloat) -> Self {
         Self(value.shifted(Self::BITS).round())
     }
 
@@ -188,8 +188,8 @@ impl Add for Long {
 }
 
 impl Total for Long {
-    fn real(self) -> Real {
-        Real::new(self.0, 0)
+    fn soft_float(self) -> SoftFloat {
+        SoftFloat::new(self.0, 0)
     }
 
     fn halved(self, places: u32) -> Self {

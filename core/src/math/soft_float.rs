@@ -1,8 +1,8 @@
 //! A small floating-point type built from integers.
 //!
 //! Step constants and column statistics span too many orders of magnitude for fixed point. Working
-//! them out in this type gives the same bits on every target, for both number types, and links no
-//! soft-float routine. It is never used in a kernel.
+//! them out in this type gives the same bits on every target, for both number types, and links none of
+//! the compiler's floating-point routines. It is never used in a kernel.
 
 use core::cmp::Ordering;
 use core::ops::{Add, Div, Mul, Neg, Sub};
@@ -14,12 +14,12 @@ const ZERO_EXPONENT: i32 = -(1 << 29);
 /// `mantissa` × 2^`exponent`, where the mantissa is 0 or has exactly 30 significant bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Real {
+pub struct SoftFloat {
     mantissa: i32,
     exponent: i32,
 }
 
-impl Real {
+impl SoftFloat {
     pub const ZERO: Self = Self {
         mantissa: 0,
         exponent: ZERO_EXPONENT,
@@ -155,7 +155,7 @@ impl Real {
 
     /// The natural logarithm of the magnitude, to about 24 bits after the point.
     pub fn ln(self) -> Self {
-        const LN_2: Real = Real::from_f32(core::f32::consts::LN_2);
+        const LN_2: SoftFloat = SoftFloat::from_f32(core::f32::consts::LN_2);
         // Squaring doubles the logarithm, and so moves its next bit into the exponent.
         let whole = self.log2();
         let mut rest = self.shifted(-whole);
@@ -209,7 +209,7 @@ impl Real {
     }
 }
 
-impl Add for Real {
+impl Add for SoftFloat {
     type Output = Self;
 
     #[inline(never)]
@@ -230,7 +230,7 @@ impl Add for Real {
     }
 }
 
-impl Neg for Real {
+impl Neg for SoftFloat {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -241,7 +241,7 @@ impl Neg for Real {
     }
 }
 
-impl Sub for Real {
+impl Sub for SoftFloat {
     type Output = Self;
 
     #[inline(never)]
@@ -250,7 +250,7 @@ impl Sub for Real {
     }
 }
 
-impl Mul for Real {
+impl Mul for SoftFloat {
     type Output = Self;
 
     /// The same as `new` makes of the product, which here can only have 59 or 60 bits.
@@ -287,7 +287,7 @@ const fn top_by_halves(left: u32, right: u32) -> i32 {
     (2 * a * c + ((a * d + b * c + ((b * d) >> HALF)) >> (HALF - 1))) as i32
 }
 
-impl Div for Real {
+impl Div for SoftFloat {
     type Output = Self;
 
     fn div(self, divisor: Self) -> Self {
@@ -295,13 +295,13 @@ impl Div for Real {
     }
 }
 
-impl Ord for Real {
+impl Ord for SoftFloat {
     fn cmp(&self, other: &Self) -> Ordering {
         (*self - *other).mantissa.cmp(&0)
     }
 }
 
-impl PartialOrd for Real {
+impl PartialOrd for SoftFloat {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
@@ -324,7 +324,7 @@ mod tests {
         0.999_999_94,
     ];
 
-    fn assert_close(found: Real, expected: f64) {
+    fn assert_close(found: SoftFloat, expected: f64) {
         let found = f64::from(found.to_f32());
         assert!(
             (found - expected).abs() <= 1e-7 * expected.abs(),
@@ -335,20 +335,20 @@ mod tests {
     #[test]
     fn arithmetic_follows_f64() {
         for a in VALUES {
-            let (real_a, wide_a) = (Real::from_f32(a), f64::from(a));
-            assert_eq!(real_a.to_f32(), a);
-            assert_eq!(real_a.round(), (wide_a.round() as i32).max(-i32::MAX));
-            assert_close(real_a.sqrt(), wide_a.abs().sqrt());
+            let (soft_a, wide_a) = (SoftFloat::from_f32(a), f64::from(a));
+            assert_eq!(soft_a.to_f32(), a);
+            assert_eq!(soft_a.round(), (wide_a.round() as i32).max(-i32::MAX));
+            assert_close(soft_a.sqrt(), wide_a.abs().sqrt());
             for b in VALUES {
-                let (real_b, wide_b) = (Real::from_f32(b), f64::from(b));
-                assert_close(real_a + real_b, wide_a + wide_b);
-                assert_close(real_a - real_b, wide_a - wide_b);
-                assert_close(real_a * real_b, wide_a * wide_b);
+                let (soft_b, wide_b) = (SoftFloat::from_f32(b), f64::from(b));
+                assert_close(soft_a + soft_b, wide_a + wide_b);
+                assert_close(soft_a - soft_b, wide_a - wide_b);
+                assert_close(soft_a * soft_b, wide_a * wide_b);
                 assert_close(
-                    real_a / real_b,
+                    soft_a / soft_b,
                     if b == 0.0 { 0.0 } else { wide_a / wide_b },
                 );
-                assert_eq!(real_a.partial_cmp(&real_b), a.partial_cmp(&b));
+                assert_eq!(soft_a.partial_cmp(&soft_b), a.partial_cmp(&b));
             }
         }
     }
@@ -362,12 +362,15 @@ mod tests {
         };
         for a in some() {
             for power in [0, 1] {
-                let exact = Real::new((a << (32 + power)).isqrt() as i64, -16);
-                assert_eq!(Real::new(a as i64, power).sqrt(), exact);
+                let exact = SoftFloat::new((a << (32 + power)).isqrt() as i64, -16);
+                assert_eq!(SoftFloat::new(a as i64, power).sqrt(), exact);
             }
             for b in some() {
-                let exact = Real::new(((a << 32) / b) as i64, -32);
-                assert_eq!(Real::new(a as i64, 0) / Real::new(b as i64, 0), exact);
+                let exact = SoftFloat::new(((a << 32) / b) as i64, -32);
+                assert_eq!(
+                    SoftFloat::new(a as i64, 0) / SoftFloat::new(b as i64, 0),
+                    exact
+                );
                 assert_eq!(top_by_halves(a as u32, b as u32) as u64, (a * b) >> 29);
             }
         }
@@ -377,17 +380,17 @@ mod tests {
     fn octaves_follow_the_logarithm() {
         for value in (1..40_000).map(|step| step as f32 * 1e-4) {
             let error =
-                f64::from(Real::from_f32(value).octaves()) - 256.0 * libm::log2(value.into());
+                f64::from(SoftFloat::from_f32(value).octaves()) - 256.0 * libm::log2(value.into());
             assert!(error.abs() < 1.0, "{error} at {value}");
         }
     }
 
     #[test]
     fn values_past_f32_saturate() {
-        let largest = Real::from_f32(f32::MAX);
-        assert!(Real::from_f32(f32::NAN).abs() > largest);
-        assert!(Real::from_f32(f32::INFINITY) > largest);
+        let largest = SoftFloat::from_f32(f32::MAX);
+        assert!(SoftFloat::from_f32(f32::NAN).abs() > largest);
+        assert!(SoftFloat::from_f32(f32::INFINITY) > largest);
         assert_eq!((largest * largest).to_f32(), f32::MAX);
-        assert_eq!((Real::ONE / largest / largest).to_f32(), 0.0);
+        assert_eq!((SoftFloat::ONE / largest / largest).to_f32(), 0.0);
     }
 }
