@@ -3,14 +3,14 @@
 use std::{env, fs, path::PathBuf};
 
 #[expect(dead_code, reason = "the launcher reads the rest of the table")]
-#[path = "../host/src/boards.rs"]
+#[path = "../host/src/boards/table.rs"]
 mod boards;
 
 use boards::{Board, Learner};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-changed=../host/src/boards.rs");
+    println!("cargo::rerun-if-changed=../host/src/boards/table.rs");
     println!("cargo::rustc-check-cfg=cfg(armv7m, armv8m, fpu, loop_cache, rvv)");
     if variable("CARGO_CFG_TARGET_OS") != "none" {
         return;
@@ -115,7 +115,7 @@ _flash_bytes = LENGTH(FLASH);
 /// The other half of `needs_free_ram!`.
 const NEEDS: &str = r#"
 PROVIDE(_needed_ram_bytes = 0);
-ASSERT(_free_ram_end - __sheap >= _needed_ram_bytes, "the learner does not fit the RAM; shrink it in host/src/boards.rs");
+ASSERT(_free_ram_end - __sheap >= _needed_ram_bytes, "the learner does not fit the RAM; shrink it in host/src/boards/table.rs");
 "#;
 
 const RISCV_REGIONS: &str = r#"

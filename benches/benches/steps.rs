@@ -2,7 +2,7 @@
 
 use benches::{Problem, TEMPERATURE, paper_shape, trainer};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use host::memory::Memory;
+use host::runtime::memory::Memory;
 use mfld::{Backend, Dataset, Number, Settings, Shape};
 
 const ROWS: usize = 1000;

@@ -10,8 +10,8 @@ use std::{fs, io};
 use anyhow::Result;
 use benches::{Problem, TEMPERATURE, paper_shape, trainer};
 use clap::Parser;
-use host::memory::Memory;
-use host::threads::Threads;
+use host::runtime::memory::Memory;
+use host::runtime::threads::Threads;
 use mfld::{Backend, Dataset, Settings, Shape, Trainer};
 use serde_json::json;
 

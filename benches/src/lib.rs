@@ -1,7 +1,7 @@
 //! The training problem that the benchmarks time.
 
 use anyhow::Result;
-use host::memory::Memory;
+use host::runtime::memory::Memory;
 use mfld::parity::{Parity, Split};
 use mfld::{Backend, Dataset, Neuron, Number, Samples, Settings, Shape, SignSamples, Trainer};
 

@@ -50,7 +50,7 @@
 //! | [`field`] | The learner, its checkpoints and its serial protocol | |
 //!
 //! [`parity`] draws the papers' problems. A layout of users' files goes in `host/src/data/`, and a
-//! board in `host/src/boards.rs`.
+//! board in `host/src/boards/table.rs`.
 
 #![no_std]
 #![warn(missing_docs)]

@@ -6,11 +6,12 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`error`] | Errors and notes that name their parameters, for the caller to spell |
-//! | [`text`], [`files`], [`plot`], [`memory`], [`threads`], [`watch`] | Plumbing |
-//! | [`boards`], [`costs`] | The one table of boards, and what features cost on one |
+//! | [`output`], [`plot`] | Files, users' text and charts, safely written |
+//! | [`runtime`] | Memory, threads and progress for long work |
+//! | [`boards`] | The one table of boards, and what a model costs on one |
 //! | [`data`] | Users' tables and recordings, as rows of readings |
 //! | [`model`] | A model file as plain data, which is read and written back whole |
-//! | [`evaluate`], [`events`], [`drift`] | How well a model answers, and what it finds in a stream |
+//! | [`evaluate`] | How well a model answers, and what it finds in a stream |
 //! | [`fit`] | Splits, transforms and training |
 //! | [`export`] | A model as C, Rust or ONNX |
 //! | [`device`] | Teaching a learner, on a board or here |
@@ -18,27 +19,19 @@
 //! | `command` | The `mfld` command, behind the default feature of that name |
 
 pub mod boards;
-pub mod capacity;
 #[cfg(feature = "command")]
 pub mod command;
-pub mod costs;
 pub mod data;
 pub mod device;
-pub mod drift;
 pub mod error;
 pub mod evaluate;
-pub mod events;
 pub mod export;
-pub mod files;
 pub mod fit;
-pub mod memory;
 pub mod model;
-pub mod needs;
+pub mod output;
 pub mod plot;
 pub mod research;
-pub mod text;
-pub mod threads;
-pub mod watch;
+pub mod runtime;
 
 /// Evaluates `$body` with `$number` standing for the type that `$kind` names.
 #[macro_export]

@@ -6,7 +6,7 @@ use anyhow::Result;
 use host::data::{Data, Targets, TaskKind};
 use host::fit::{Job, Recipe, Regression, Run};
 use host::model::ModelFile;
-use host::watch::Watcher;
+use host::runtime::watch::Watcher;
 use host::with_number;
 use mfld::Number;
 use numpy::PyReadonlyArray2;

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use host::data::{Facts, ReadOptions, TaskKind};
 use host::fit::transform::Transform;
 use host::fit::{ClassWeight, Effort, Recipe, Wishes};
-use host::text::{listed, quoted};
+use host::output::text::{listed, quoted};
 use mfld::NumberKind;
 use mfld::field::Families;
 use pyo3::prelude::*;

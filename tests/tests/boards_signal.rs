@@ -6,7 +6,7 @@ use end_to_end::{Run, board, firmware, mfld, workspace};
 use firmware::launcher::listen::{Subject, follow};
 use firmware::launcher::{Image, Machine, families};
 use firmware::protocol::{Manner, event_bytes};
-use host::costs::Price;
+use host::boards::costs::Price;
 use host::data::synthetic::{PUNCH, REST, WAVE, write_tutorial};
 use host::data::{ReadOptions, units};
 use host::model::ModelFile;
@@ -63,7 +63,7 @@ fn has_the_events_of_the_pc<N: Number>(image: &Image, folder: &TempDir) {
     let model = file.model::<N>(&mut memory).unwrap();
     let events = logs
         .iter()
-        .flat_map(|log| host::events::find(&model, log, None).unwrap());
+        .flat_map(|log| host::evaluate::events::find(&model, log, None).unwrap());
     let expected: Vec<[u8; 32]> = events.map(|event| event_bytes(&event)).collect();
     assert!(expected.len() >= 3);
     let readings = logs

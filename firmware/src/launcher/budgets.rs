@@ -181,7 +181,7 @@ fn rewrite(mut figures: Figures, tables: &str) -> Result<()> {
     let (before, rest) = manual.split_once(TABLES_START).with_context(lacks)?;
     let (_, after) = rest.split_once(TABLES_END).with_context(lacks)?;
     let manual = [before, TABLES_START, "\n", tables, "\n", TABLES_END, after].concat();
-    host::files::save(&workspace().join(MANUAL), manual.as_bytes())?;
+    host::output::files::save(&workspace().join(MANUAL), manual.as_bytes())?;
 
     // The arena's size is the same under any compiler.
     for (name, figure) in figures
@@ -194,5 +194,5 @@ fn rewrite(mut figures: Figures, tables: &str) -> Result<()> {
         }
     }
     let budgets = serde_json::to_string_pretty(&figures)? + "\n";
-    host::files::save(&workspace().join(BUDGETS), budgets.as_bytes())
+    host::output::files::save(&workspace().join(BUDGETS), budgets.as_bytes())
 }

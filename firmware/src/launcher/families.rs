@@ -1,4 +1,4 @@
-//! `families`: the flash and the cycles of each family of features, from which `host::costs` has its prices.
+//! `families`: the flash and the cycles of each family of features, from which `host::boards::costs` has its prices.
 
 use std::fmt::Write;
 

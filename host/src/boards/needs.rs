@@ -9,7 +9,7 @@ use mfld::strip::LANES;
 use mfld::{Number, Shape};
 use serde::Serialize;
 
-use crate::costs::{Cost, Price};
+use crate::boards::costs::{Cost, Price};
 
 // Each is for f32, and then for i16.
 const PREDICTING_CODE: [usize; 2] = [4076, 2584];
@@ -61,7 +61,7 @@ impl Subject {
                 Cost {
                     ram_bytes: (2 * inputs + 1 + classes) * size_of::<N>(),
                     flash_bytes: PREDICTING_CODE[N::KIND as usize] + data,
-                    cycles: crate::costs::CYCLES_PER_WEIGHT.saturating_mul(weights),
+                    cycles: crate::boards::costs::CYCLES_PER_WEIGHT.saturating_mul(weights),
                 }
             }
         };

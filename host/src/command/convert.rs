@@ -9,8 +9,8 @@ use super::options::{Force, NUMBERS, Reading, one_of};
 use super::{regress, terminal};
 use crate::data::{Data, Labels};
 use crate::evaluate::Evaluation;
-use crate::files::Kind;
 use crate::model::ModelFile;
+use crate::output::files::Kind;
 
 #[derive(clap::Args)]
 pub struct Args {

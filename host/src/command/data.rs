@@ -10,9 +10,9 @@ use super::options::{Force, Reading};
 use super::terminal;
 use crate::data::Data;
 use crate::data::table::Column;
-use crate::files::{self, Kind};
+use crate::output::files::{self, Kind};
+use crate::output::text::{counted, printable};
 use crate::plot::{self, Panels};
-use crate::text::{counted, printable};
 
 /// The examples of each class that a plot shows, and the classes and channels.
 const PLOTTED: (usize, usize, usize) = (3, 32, 7);

@@ -11,11 +11,11 @@ use super::stream::StreamArgs;
 use super::{regress, report, terminal, watching};
 use crate::data::table::Logs;
 use crate::data::{Data, Labels, ReadOptions};
-use crate::drift::Drift;
 use crate::evaluate::Evaluation;
-use crate::events::Tally;
-use crate::files;
+use crate::evaluate::drift::Drift;
+use crate::evaluate::events::Tally;
 use crate::model::ModelFile;
+use crate::output::files;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,12 +12,12 @@ use super::options::{self, NEURONS, one_of};
 use super::terminal::Terminal;
 use crate::fit::Batch;
 use crate::fit::transform::Transform;
-use crate::memory::Memory;
 use crate::research::parity::kernel::{HELD_OUT_PERIOD, Kernel, MAX_KERNEL_SAMPLES};
 use crate::research::parity::{
     Experiment, Learner, MAX_MATRIX_DIM, Matrices, Method, Mixing, Network, Outcome, Problem,
     Storage,
 };
+use crate::runtime::memory::Memory;
 
 /// The dynamics' defaults, which the options' own help cannot know.
 pub const DEFAULTS: &str = "The dynamics default to the paper's: --steps 10000 --step-size 0.25 \

@@ -8,8 +8,8 @@ use super::options::{Force, one_of};
 use super::terminal;
 use crate::export::arduino::{self, Archive, CORES, Core};
 use crate::export::{Format, Target, export};
-use crate::files::{self, Kind};
 use crate::model::ModelFile;
+use crate::output::files::{self, Kind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Output {

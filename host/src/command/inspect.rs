@@ -14,7 +14,7 @@ use super::report::{self, short};
 use super::{regress, terminal};
 use crate::fit::transform::Transform;
 use crate::model::{ModelFile, Weights};
-use crate::text::printable;
+use crate::output::text::printable;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,9 +11,9 @@ use mfld::{Backend, Neuron, Number, NumberKind};
 use crate::boards::{self, Board};
 use crate::data::table::{ClassBy, Decimal, Header};
 use crate::data::{ReadOptions, TaskKind};
-use crate::files::{self, Kind};
 use crate::fit::{Batch, ClassWeight, Run};
-use crate::watch::Watcher;
+use crate::output::files::{self, Kind};
+use crate::runtime::watch::Watcher;
 
 pub const NUMBERS: &[(&str, NumberKind, &str)] =
     &[("f32", NumberKind::F32, ""), ("i16", NumberKind::I16, "")];

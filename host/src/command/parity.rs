@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::experiment::{Compute, DEFAULTS, ExperimentArgs};
 use super::options::Force;
 use super::terminal;
-use crate::files;
+use crate::output::files;
 use crate::research::parity::{Matrices, Outcome, Setup};
 
 #[derive(clap::Args)]

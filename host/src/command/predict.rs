@@ -9,8 +9,8 @@ use super::options::Reading;
 use super::stream::StreamArgs;
 use super::{regress, report};
 use crate::data::Labels;
+use crate::evaluate::{self, drift};
 use crate::model::ModelFile;
-use crate::{drift, evaluate};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::terminal;
 use crate::device::{ClassFile, Recorder};
-use crate::text::{counted, listed};
+use crate::output::text::{counted, listed};
 
 #[derive(clap::Args)]
 pub struct Args {

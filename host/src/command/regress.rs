@@ -13,11 +13,11 @@ use super::terminal::{self, Terminal};
 use super::{report, train};
 use crate::data::{Data, ReadOptions, TaskKind, Valued};
 use crate::evaluate::{self, Errors};
-use crate::files;
 use crate::fit::{Basis, Recipe, Regression};
 use crate::model::ModelFile;
+use crate::output::files;
+use crate::output::text::{counted, csv_text, printable, quoted};
 use crate::plot::{self, Scatter};
-use crate::text::{counted, csv_text, printable, quoted};
 
 pub fn train<N: Number>(args: &train::Args, recipe: Recipe<'_>, data: &Data) -> Result<()> {
     let job = Regression::<N>::prepare(recipe, data)?;

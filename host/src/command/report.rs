@@ -11,11 +11,11 @@ use mfld::{Answer, Number};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::costs::Cost;
+use crate::boards::costs::Cost;
 use crate::data::Windowing;
 use crate::evaluate::Evaluation;
 use crate::model::ModelFile;
-use crate::text::{counted, csv_text, listed, printable, quoted};
+use crate::output::text::{counted, csv_text, listed, printable, quoted};
 
 /// Prints a row of CSV for each answer. With `all`, each has every class's probability too. Any
 /// `causes` come last.

@@ -11,9 +11,9 @@ use serde_json::json;
 
 use super::options::{NEURONS, NUMBERS, one_of};
 use super::terminal;
+use crate::boards::needs::{Need, Subject};
 use crate::boards::{self, Board};
 use crate::model::ModelFile;
-use crate::needs::{Need, Subject};
 
 /// RAM that is left for the stack and the rest of the firmware when judging what trains.
 const RESERVED_BYTES: u32 = 4096;

@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 
 use crate::error::{self, Action, Problem, Remedy, Setting, Value};
-use crate::text::printable;
+use crate::output::text::printable;
 
 /// A setting as it is typed at a shell: `--class-by name`.
 pub fn option(setting: &Setting) -> String {

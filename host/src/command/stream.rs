@@ -9,9 +9,9 @@ use mfld::field::Event;
 
 use super::options::Force;
 use crate::data::recording::Log;
-use crate::events;
-use crate::files::{self, Kind};
+use crate::evaluate::events;
 use crate::model::ModelFile;
+use crate::output::files::{self, Kind};
 use crate::plot::{self, Timeline};
 
 const PLOTTED_CHANNELS: usize = 6;

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::options::Force;
 use super::terminal;
-use crate::files::Kind;
 use crate::model::ModelFile;
-use crate::text::counted;
+use crate::output::files::Kind;
+use crate::output::text::counted;
 
 #[derive(clap::Args)]
 pub struct Args {

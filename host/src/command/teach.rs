@@ -13,10 +13,10 @@ use crate::data::table::Logs;
 use crate::data::{Data, Labels, ReadOptions, Valued};
 use crate::device::{self, Lesson, Sizing};
 use crate::evaluate::{Errors, Evaluation};
-use crate::files::{self, Kind};
 use crate::model::ModelFile;
+use crate::output::files::{self, Kind};
+use crate::output::text::{counted, listed, printable};
 use crate::plot::{self, Axes, Curve};
-use crate::text::{counted, listed, printable};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::spelling::{self, CommandLine};
 use crate::error;
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

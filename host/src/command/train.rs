@@ -14,12 +14,12 @@ use super::options::{self, Compute, Force, NEURONS, NUMBERS, Reading, one_of};
 use super::terminal::{self, Terminal};
 use super::{regress, report, watching};
 use crate::data::TaskKind;
-use crate::files::{self, Kind};
 use crate::fit::transform::Transform;
 use crate::fit::{Basis, Batch, ClassWeight, Effort, Engine, Fitted, Job, Recipe, Wishes};
 use crate::model::ModelFile;
-use crate::text::{counted, listed, quoted};
-use crate::watch::Watcher;
+use crate::output::files::{self, Kind};
+use crate::output::text::{counted, listed, quoted};
+use crate::runtime::watch::Watcher;
 
 const TRANSFORMS: &[(&str, Transform, &str)] = &[
     (

@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::data::Description;
-use crate::drift::{self, Drift};
 use crate::evaluate::Evaluation;
+use crate::evaluate::drift::{self, Drift};
+use crate::output::text::{counted, listed};
 use crate::plot::{self, Axes, Curve};
-use crate::text::{counted, listed};
 
 /// Adds a detector's scores to an object, or nulls if there are none.
 pub fn add_detection(facts: &mut Value, prefix: &str, evaluation: Option<&Evaluation>) {

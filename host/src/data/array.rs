@@ -7,7 +7,7 @@ use super::table::{
     positional_name,
 };
 use super::{Data, Description, Recordings, Targets};
-use crate::text::{counted, quoted};
+use crate::output::text::{counted, quoted};
 
 const NAME: &str = "the array";
 

@@ -8,7 +8,7 @@ use mfld::Output;
 use super::table::classes::{self, Classes};
 use super::table::{MAX_CLASSES, MAX_MAGNITUDE};
 use super::values::UNNAMED;
-use crate::text::{counted, quoted};
+use crate::output::text::{counted, quoted};
 
 /// Features are chosen by how well they tell classes, so a quantity of many values is cut into so many.
 const LEVELS: usize = 8;

@@ -8,7 +8,7 @@ use mfld::{Number, Output, ValueSamples};
 use super::description::check_is_table;
 use super::table::{self, ReadOptions};
 use super::{Data, Description, Labels, Rows, TaskKind, part};
-use crate::text::quoted;
+use crate::output::text::quoted;
 
 /// The output of a regressor of recordings, whose labels lie in no column.
 pub(super) const UNNAMED: &str = "value";

@@ -17,8 +17,8 @@ use super::session::refuse_fault;
 use crate::data::table::class_position;
 use crate::data::{Data, Description, Labels, ReadOptions, Windowing, units};
 use crate::model::ModelFile;
-use crate::text::printable;
-use crate::watch::Watcher;
+use crate::output::text::printable;
+use crate::runtime::watch::Watcher;
 use crate::with_number;
 
 pub struct Board {

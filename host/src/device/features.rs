@@ -6,7 +6,7 @@ use mfld::field::wire::{FEATURES_OFFSET, Request, Status};
 use mfld::field::{Listening, Room, Timing, WindowShape};
 
 use super::link::Link;
-use crate::capacity::{Capacity, listed};
+use crate::boards::capacity::{Capacity, listed};
 
 /// More than a board of the most channels sends.
 const MAX_BYTES: usize = 1024;

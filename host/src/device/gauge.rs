@@ -6,8 +6,8 @@ use mfld::field::{Gauge, Plan};
 use mfld::model::Reader;
 
 use crate::data::Valued;
-use crate::memory::Memory;
 use crate::model::ModelFile;
+use crate::runtime::memory::Memory;
 
 /// `model` with the references of `lesson` too, of which it keeps the newest `most`. Returns how many it has.
 pub fn calibrate<N: Number>(

@@ -8,7 +8,7 @@ use super::link::Link;
 use super::session::refuse_fault;
 use crate::data::{Rows, Valued};
 use crate::model::ModelFile;
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 
 pub struct GaugeBoard {
     pub(super) link: Link,

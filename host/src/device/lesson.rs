@@ -8,7 +8,7 @@ use mfld::field::{Input, MAX_CLASS_NAME_BYTES, Measure};
 
 use crate::data::{Data, Description, Labels, ReadOptions, layouts, part, units};
 use crate::model::ModelFile;
-use crate::text::{printable, quoted};
+use crate::output::text::{printable, quoted};
 
 /// The counts that a channel's stored examples must still reach once it has been coarsened.
 const FEWEST_COUNTS: f64 = 64.0;

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use mfld::field::wire::{Decoder, Frame, PIECE_BYTES, Reply, Request, WAKING_BYTES};
 use serialport::SerialPort;
 
-use crate::text::printable;
-use crate::watch::Watcher;
+use crate::output::text::printable;
+use crate::runtime::watch::Watcher;
 
 /// How long each try waits. The later ones outlast the erasing of a slow flash.
 const WAITS: [Duration; 5] = [

@@ -7,10 +7,10 @@ use mfld::model::Reader;
 
 use super::Lesson;
 use crate::boards::{self, Board};
-use crate::memory::Memory;
 use crate::model::ModelFile;
-use crate::text::quoted;
-use crate::watch::Watcher;
+use crate::output::text::quoted;
+use crate::runtime::memory::Memory;
+use crate::runtime::watch::Watcher;
 
 /// Beside a factory model's centres, a learner has room for so many of its own.
 const SPARE_CENTERS: usize = 16;

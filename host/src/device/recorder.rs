@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serialport::SerialPort;
 
-use crate::files;
-use crate::text::{csv_text, printable, quoted};
+use crate::output::files;
+use crate::output::text::{csv_text, printable, quoted};
 
 /// Longer than a board takes to restart, as many do when their port is opened.
 const SILENCE: Duration = Duration::from_secs(5);

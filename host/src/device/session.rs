@@ -6,7 +6,7 @@ use mfld::{Output, Shape};
 
 use super::link::Link;
 use super::{Board, GaugeBoard};
-use crate::text::printable;
+use crate::output::text::printable;
 
 pub enum Session {
     Learner(Board),

@@ -1,5 +1,7 @@
 //! How well a model does on labelled rows.
 
+pub mod drift;
+pub mod events;
 mod quantities;
 
 use anyhow::Result;

@@ -5,8 +5,8 @@ use mfld::Number;
 use mfld::field::{Families, Family, WindowShape};
 use rayon::prelude::*;
 
-use crate::capacity::Capacity;
-use crate::costs::Cost;
+use crate::boards::capacity::Capacity;
+use crate::boards::costs::Cost;
 use crate::data::signal::{Score, Validation, fit_listening};
 use crate::data::{Data, Description};
 

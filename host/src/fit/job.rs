@@ -9,11 +9,11 @@ use mfld::{Backend, Neuron, Number, Sampling, Settings, Shape};
 use super::centers::DEFAULT_CENTERS;
 use super::transform::Transform;
 use super::{ClassWeight, Pool, Wishes, features, limits, resume, weighting};
-use crate::capacity::Capacity;
+use crate::boards::capacity::Capacity;
 use crate::data::{Array, Data, Description, Labels, Parts, ReadOptions, Rows, TaskKind};
-use crate::memory::Memory;
 use crate::model::ModelFile;
-use crate::text::counted;
+use crate::output::text::counted;
+use crate::runtime::memory::Memory;
 
 /// A few examples with many features that say much the same are fitted long before they are well told apart.
 const RECORDINGS_PATIENCE: u32 = 256;

@@ -6,8 +6,8 @@ use mfld::{Number, NumberKind, Trainer};
 use super::transform::{Transform, Whitening};
 use super::{Engine, History, Job, Run, Stage, blur, spread};
 use crate::data::Rows;
-use crate::memory::Memory;
 use crate::model::{ModelFile, Weights};
+use crate::runtime::memory::Memory;
 
 impl<N: Number> Job<'_, N> {
     /// Trains a network, from `start` or from nothing. An `i16` has no matrix, so its whitened network

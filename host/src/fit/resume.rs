@@ -8,7 +8,7 @@ use mfld::{Neuron, Number};
 use super::Wishes;
 use crate::data::{Data, Description, Rows};
 use crate::model::ModelFile;
-use crate::text::listed;
+use crate::output::text::listed;
 
 /// `model` in `N`, with any classes that `data` adds.
 pub fn adapted<N: Number>(mut model: ModelFile, data: &Data) -> Result<ModelFile> {

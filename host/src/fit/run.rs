@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use crate::data::Rows;
 use crate::evaluate::Evaluation;
 use crate::plot::{self, Axes, Curve};
-use crate::threads::{self, Threads};
-use crate::watch::{Quiet, Watcher};
+use crate::runtime::threads::{self, Threads};
+use crate::runtime::watch::{Quiet, Watcher};
 
 /// How often in the shortest schedule the loss is reported.
 const REPORTS: u32 = 100;

@@ -9,7 +9,7 @@ use super::Near;
 use super::stages::{Limits, Progress, Weights};
 use crate::data::table::{Column, Schema, positional_name};
 use crate::data::{Description, Rows, TaskKind, Windowing};
-use crate::memory::Memory;
+use crate::runtime::memory::Memory;
 use crate::with_number;
 
 /// No model is longer, since its sections are found by 32-bit offsets.

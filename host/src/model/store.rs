@@ -9,7 +9,7 @@ use mfld::Error;
 
 use super::ModelFile;
 use super::file::MAX_FILE_BYTES;
-use crate::files;
+use crate::output::files;
 
 impl ModelFile {
     /// Opens a model that a user has named, with a note if it is unfinished.

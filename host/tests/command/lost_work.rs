@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use clap::{Args as _, FromArgMatches};
 use host::command::train::{Args, Report};
 use host::model::ModelFile;
-use host::watch::Watcher;
+use host::runtime::watch::Watcher;
 
 use crate::made_up::Noise;
 use crate::support::Folder;

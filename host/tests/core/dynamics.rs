@@ -1,5 +1,5 @@
 use host::research::reference::{self, Network, Rates};
-use host::threads::Threads;
+use host::runtime::threads::Threads;
 use mfld::{Backend, Neuron, Number, Samples, Sampling, Settings, Shape, StepSchedule};
 
 use crate::support::*;

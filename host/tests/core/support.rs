@@ -1,5 +1,5 @@
 use host::data::Rows;
-use host::memory::Memory;
+use host::runtime::memory::Memory;
 use mfld::{Backend, Dataset, Number, Settings, Shape, Trainer};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro128PlusPlus};

@@ -1,6 +1,6 @@
 //! Learners and boards with room for other features than their own, and their streams.
 
-use host::capacity::Capacity;
+use host::boards::capacity::Capacity;
 use host::data::synthetic::{CIRCLE, Gesture, PUNCH, REST, WAVE};
 use host::data::{Labels, ReadOptions};
 use host::model::ModelFile;

@@ -4,7 +4,7 @@
 //!
 //! With one input, the density of w is an integral over b alone.
 
-use host::memory::Memory;
+use host::runtime::memory::Memory;
 use mfld::{Neuron, Number, Samples, Settings, Shape, Trainer};
 
 const TEMPERATURE: f64 = 0.1;

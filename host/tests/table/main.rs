@@ -121,9 +121,9 @@ fn reads_a_clean_table() {
 #[test]
 fn names_stay_text_in_csv() {
     for name in ["=1+1", "@SUM(A1)", "+cmd", "-2+3", "\tx", " =1", "-inf"] {
-        assert_eq!(host::text::csv_text(name), format!("'{name}"));
+        assert_eq!(host::output::text::csv_text(name), format!("'{name}"));
     }
     for name in ["-1", "+1", "-0.5", "walk", "a=b", ""] {
-        assert_eq!(host::text::csv_text(name), name);
+        assert_eq!(host::output::text::csv_text(name), name);
     }
 }

@@ -9,9 +9,9 @@ use crate::command::regress;
 use crate::command::terminal::{self, Terminal};
 use crate::data::{Data, Valued};
 use crate::device::GaugeBoard;
-use crate::files::Kind;
 use crate::model::{self, ModelFile};
-use crate::text::counted;
+use crate::output::files::Kind;
+use crate::output::text::counted;
 
 pub fn run<N: Number>(mut board: GaugeBoard, args: &Args) -> Result<()> {
     let named = |board: &mut GaugeBoard| {

@@ -14,10 +14,10 @@ use super::report;
 use super::teach::{LessonArgs, print_taught};
 use super::terminal::{self, Terminal};
 use crate::device::{Board, Session};
-use crate::drift;
-use crate::files::Kind;
+use crate::evaluate::drift;
 use crate::model::{self, ModelFile};
-use crate::text::{listed, printable};
+use crate::output::files::Kind;
+use crate::output::text::{listed, printable};
 use crate::with_number;
 
 #[derive(clap::Args)]

@@ -6,10 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::boundary::{self, Level};
 use crate::command::options::Force;
-use crate::files;
+use crate::output::files;
+use crate::output::text::printable;
 use crate::plot::{self, Axes, Cell, Curve, HeatMap};
 use crate::research::sweep::results::{Cells, Results, Row, cells};
-use crate::text::printable;
 
 #[derive(clap::Args)]
 pub struct Args {

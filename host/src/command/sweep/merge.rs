@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::command::terminal;
-use crate::files;
+use crate::output::files;
 use crate::research::sweep::lock;
 use crate::research::sweep::results::{Results, Row, to_csv};
 

@@ -19,7 +19,7 @@ use indicatif::HumanDuration;
 
 use super::experiment::{Compute, DEFAULTS};
 use super::terminal;
-use crate::files;
+use crate::output::files;
 use crate::research::parity::{Method, Setup};
 use crate::research::sweep::Journal;
 use grid::{Lists, Points};

@@ -9,7 +9,7 @@ use super::grid::{parse, parser};
 use crate::command::experiment::{Compute, ExperimentArgs, METHODS};
 use crate::command::options::one_of;
 use crate::command::terminal;
-use crate::files;
+use crate::output::files;
 use crate::research::parity::{Experiment, Matrices, Method};
 use crate::research::table::{
     Family, Knob, Ledger, Protocol, Study, TEST_SAMPLES, Trial, markdown,

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use crate::data::table::classes::{self, fold};
 use crate::data::table::{ClassBy, ReadOptions, foreign, text};
-use crate::text::listed;
+use crate::output::text::listed;
 
 const ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "log", "dat", "xlsx", "wav", "json"];
 /// The names of files and folders that describe the recordings.

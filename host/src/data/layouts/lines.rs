@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::data::recording::{Arrangement, Form, Recording, Series};
 use crate::data::table::{Heading, ReadOptions, Schema, positional_name};
-use crate::text::counted;
+use crate::output::text::counted;
 
 /// A line with so many numbers, and no names, is a signal unless something else marks the examples.
 const WIDE: usize = 32;

@@ -22,7 +22,7 @@ use super::TaskKind;
 use super::recording::{self, Expected, Recording, Recordings};
 use super::table::layout::NoNumbers;
 use super::table::{MAX_CELLS, ReadOptions, Schema, capture, text};
-use crate::text::listed;
+use crate::output::text::listed;
 
 /// What the classes in DATA may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

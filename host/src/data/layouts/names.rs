@@ -8,7 +8,7 @@ use super::parts::{Part, before_tag, last_number, parts, without_last_number, wi
 use super::vocabulary::{is_activity, is_qualifier, mostly};
 use crate::data::table::classes::{key, position};
 use crate::data::table::{ClassBy, groups};
-use crate::text::{listed, quoted};
+use crate::output::text::{listed, quoted};
 
 /// So many numbered files of one name are takes, whatever their numbers are.
 const MANY_TAKES: usize = 5;

@@ -13,7 +13,7 @@ use super::{Found, Labels};
 use crate::data::recording::{Arrangement, Labelling, Recording};
 use crate::data::table::classes::{key, position};
 use crate::data::table::{ClassBy, ReadOptions, groups};
-use crate::text::{listed, quoted};
+use crate::output::text::{listed, quoted};
 
 /// What the hold-out calls the groups that paths name.
 const PERSON: &str = "person";

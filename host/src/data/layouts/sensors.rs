@@ -11,7 +11,7 @@ use super::vocabulary::is_sensor;
 use crate::data::recording::{Form, Recording, Stretch};
 use crate::data::table::classes::fold;
 use crate::data::table::{Heading, text};
-use crate::text::listed;
+use crate::output::text::listed;
 
 /// Merges the files that differ only in their sensor: `walk/Gyroscope.csv`, or `walk_gyro.csv`.
 pub fn merge(found: Vec<Found>, root: &Path, notes: &mut Vec<String>) -> Result<Vec<Found>> {

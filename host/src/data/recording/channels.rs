@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Recording;
 use crate::data::table::{Column, ReadOptions, columns};
-use crate::text::quoted;
+use crate::output::text::quoted;
 
 /// The channels of a new model, whose means are yet to be found, and the file that gave them.
 pub fn choose(

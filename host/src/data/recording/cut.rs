@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Form, Recording};
 use crate::data::table::layout::commonest;
-use crate::text::counted;
+use crate::output::text::counted;
 
 /// Why a recording that marks no examples gave none. They may yet be found in its readings.
 #[derive(Clone, Debug, PartialEq)]

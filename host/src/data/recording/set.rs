@@ -12,7 +12,7 @@ use crate::data::table::classes::{self, Classes};
 use crate::data::table::{
     Column, Groups, Logs, MAX_CLASSES, MAX_NAME_BYTES, ReadOptions, Schema, columns,
 };
-use crate::text::{counted, listed, quoted};
+use crate::output::text::{counted, listed, quoted};
 
 /// The broken lines that a note lists.
 const LISTED_LINES: usize = 20;

@@ -11,7 +11,7 @@ use super::{Score, Validation, ridge};
 use crate::data::recording::{Log, Span};
 use crate::data::table::Table;
 use crate::data::{Recordings, Windowing, units};
-use crate::text::{counted, listed};
+use crate::output::text::{counted, listed};
 
 /// The windows that are tried double from the first of these to at most the second.
 const WINDOWS: (usize, usize) = (16, 4096);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::text::listed;
+use crate::output::text::listed;
 
 /// Where classes have this many rows on average, one with a single row is likely a slip.
 const AMPLE_ROWS: usize = 8;

@@ -9,7 +9,7 @@ use super::heading::{Heading, positional_name};
 use super::number::{is_missing, is_number};
 use super::sheet::Sheet;
 use super::{Column, MAX_COLUMNS, MAX_NAME_BYTES, ReadOptions, groups, ids};
-use crate::text::{counted, listed, quoted};
+use crate::output::text::{counted, listed, quoted};
 
 /// The names of text columns that are written for people. Any other may be a feature in words,
 /// which is the user's to give up.

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::classes::fold;
-use crate::text::{listed, quoted};
+use crate::output::text::{listed, quoted};
 
 #[derive(Clone, Debug, Default)]
 pub struct Heading {

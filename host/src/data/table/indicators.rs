@@ -10,7 +10,7 @@ use super::classes::{self, Classes, fold};
 use super::number::{is_missing, is_number};
 use super::sheet::Sheet;
 use super::{Column, MAX_COLUMNS, MAX_NAME_BYTES, columns};
-use crate::text::{counted, listed};
+use crate::output::text::{counted, listed};
 
 /// A column with more words than this, or with under two rows for each, holds names or prose.
 const MOST_WORDS: usize = 64;

@@ -9,7 +9,7 @@ use super::grid::Row;
 use super::indicators::Source;
 use super::sheet::{LABEL_NAMES, Sheet};
 use super::{MAX_CLASSES, MAX_NAME_BYTES, ReadOptions, Schema, columns, ids};
-use crate::text::{listed, quoted};
+use crate::output::text::{listed, quoted};
 
 /// The column that `--label`, the model or a usual name marks as the label.
 pub fn named_label(

@@ -9,7 +9,7 @@ use super::Header;
 use super::classes::fold;
 use super::grid::{Grid, Row};
 use super::number::{is_missing, is_number};
-use crate::text::quoted;
+use crate::output::text::quoted;
 
 /// The rows at the top of a file that show its shape.
 const SAMPLE_ROWS: usize = 1000;

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use super::Schema;
 use super::classes::fold;
 use super::sheet::{LABEL_NAMES, Sheet};
-use crate::text::listed;
+use crate::output::text::listed;
 
 /// In fewer rows, flags could add up to 1 by chance.
 const FEWEST_ROWS: usize = 10;

@@ -10,7 +10,7 @@ use super::indicators::Source;
 use super::labels::is_unlabelled;
 use super::sheet::Sheet;
 use super::{MAX_CLASSES, ReadOptions, Schema, TaskKind, columns};
-use crate::text::{counted, listed, quoted};
+use crate::output::text::{counted, listed, quoted};
 
 /// Up to so many numbers are classes, if each has a few rows.
 const FEW_VALUES: usize = 20;

@@ -12,7 +12,7 @@ use super::{
     Column, Groups, MAX_CLASSES, ReadOptions, Schema, Table, TaskKind, columns, ids, one_hot,
     quantities,
 };
-use crate::text::quoted;
+use crate::output::text::quoted;
 
 /// A table whose labels last so many rows on average, and whose rows follow each other, may be a log.
 const LONG_RUN: usize = 20;

@@ -12,7 +12,7 @@ use super::heading::{Heading, positional_name};
 use super::layout::{Layout, NoNumbers, header_cells};
 use super::number::{self, Reading};
 use super::{Decimal, MAX_MAGNITUDE, ReadOptions, Schema};
-use crate::text::{counted, quoted};
+use crate::output::text::{counted, quoted};
 
 /// The names that mark a column as the label.
 pub const LABEL_NAMES: [&str; 3] = ["label", "class", "target"];

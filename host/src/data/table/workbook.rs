@@ -8,7 +8,7 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::grid::Grid;
 use super::{MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES, text};
-use crate::text::{listed, quoted};
+use crate::output::text::{listed, quoted};
 
 /// It unpacks to about ten times that.
 const MAX_WORKBOOK_BYTES: usize = 100 << 20;

@@ -11,9 +11,9 @@ use minijinja::{Environment, UndefinedBehavior, context};
 
 use super::c::{prefix, string_literal};
 use super::{Format, Target, export};
-use crate::files::{self, Kind};
 use crate::model::ModelFile;
-use crate::text::{csv_text, printable};
+use crate::output::files::{self, Kind};
+use crate::output::text::{csv_text, printable};
 
 /// For a model that does not say.
 const ROWS_A_SECOND: f32 = 100.0;

@@ -12,8 +12,8 @@ use super::calibration::{self, Calibration};
 use super::transform::Transform;
 use super::{Effort, History, Job, Pool, Run, Stage};
 use crate::data::Rows;
-use crate::memory::Memory;
 use crate::model::{ModelFile, Weights};
+use crate::runtime::memory::Memory;
 use teacher::Staff;
 
 /// The networks of the teacher, and how many times as wide as the student each is.

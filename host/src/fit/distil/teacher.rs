@@ -6,8 +6,8 @@ use mfld::{Backend, Trainer};
 use super::kernel::Ridge;
 use crate::data::Rows;
 use crate::fit::Run;
-use crate::memory::Memory;
 use crate::model::Weights;
+use crate::runtime::memory::Memory;
 
 /// The rows that the kernel machine answers at once.
 const BLOCK_ROWS: usize = 256;

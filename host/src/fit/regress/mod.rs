@@ -11,8 +11,8 @@ use super::transform::Transform;
 use super::{Basis, Batch, Effort, History, Pool, Recipe, Run, Split, features, limits};
 use crate::data::{Data, Description, Valued};
 use crate::evaluate::Errors;
-use crate::memory::Memory;
 use crate::model::ModelFile;
+use crate::runtime::memory::Memory;
 use style::{Grain, Style};
 
 /// Fewer rows leave none to hold out.

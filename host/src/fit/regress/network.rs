@@ -7,8 +7,8 @@ use super::{Regression, Style};
 use crate::data::{Rows, Valued};
 use crate::fit::transform::Whitening;
 use crate::fit::{History, Run};
-use crate::memory::Memory;
 use crate::model::{ModelFile, Weights};
+use crate::runtime::memory::Memory;
 
 /// The mean square length of the network's inputs.
 const ROW_SQUARE: f32 = 2.25;

@@ -6,7 +6,7 @@ use mfld::{Backend, Number, Settings, Shape, Trainer};
 use super::{Transform, Whitening};
 use crate::data::Rows;
 use crate::fit::{Pool, Run, spread};
-use crate::memory::Memory;
+use crate::runtime::memory::Memory;
 
 /// With fewer rows than this, or than this many for each class, chance would decide.
 const FEWEST_ROWS: usize = 50;

@@ -15,7 +15,7 @@ use super::theory::{self, Margins};
 use super::transformed::transformed;
 use crate::fit::Run;
 use crate::fit::transform::Transform;
-use crate::memory::Memory;
+use crate::runtime::memory::Memory;
 
 #[derive(Clone, Debug)]
 pub struct Experiment {

@@ -8,7 +8,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::problem::Dense;
 use super::theory::Margins;
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 
 /// One training row in this many is held out to choose the ridge.
 pub const HELD_OUT_PERIOD: usize = 5;

@@ -6,7 +6,7 @@ use mfld::{Backend, Settings, Shape, Trainer};
 use super::problem::Dense;
 use crate::data::Rows;
 use crate::fit::transform::Transform;
-use crate::memory::Memory;
+use crate::runtime::memory::Memory;
 
 /// Estimates `transform` from the training rows, which come first, and applies it to both. They keep
 /// their mean squared length, so that a step size means what it does without the transform.

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::results::{FORMAT, Place, Results, Row, cells, contents, to_csv};
-use crate::files;
+use crate::output::files;
+use crate::output::text::printable;
 use crate::research::parity::{Outcome, Setup};
-use crate::text::printable;
 
 /// The runs of a sweep.
 pub struct Grid {

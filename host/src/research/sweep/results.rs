@@ -12,8 +12,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use csv::{ErrorKind, ReaderBuilder, StringRecord, Trim, WriterBuilder};
 use serde::{Deserialize, Serialize};
 
+use crate::output::text::printable;
 use crate::research::parity::{Outcome, Setup};
-use crate::text::printable;
 
 /// Rises only with a change that an earlier release would misread.
 pub const FORMAT: u32 = 1;

@@ -4,7 +4,7 @@
 use super::network::descend;
 use super::{Baseline, Generator, Inputs, Relu};
 use crate::research::parity::{Method, Setup};
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 
 /// Descends the mean logistic loss plus `decay`·mean (‖wⱼ‖² + aⱼ²).
 #[derive(Clone, Copy, Debug)]

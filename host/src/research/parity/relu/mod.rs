@@ -17,7 +17,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 use super::problem::Problem;
 use super::record::{Outcome, Setup};
 use super::theory;
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 pub use gradient_flow::GradientFlow;
 pub use inputs::Inputs;
 pub use network::Relu;

@@ -4,7 +4,7 @@ use super::inputs::batches;
 use super::network::descend;
 use super::{Baseline, Generator, Inputs, Relu};
 use crate::research::parity::{Method, Setup};
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 
 #[derive(Clone, Copy, Debug)]
 pub struct NtkSgd {

@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, DVector};
 use super::inputs::blocks;
 use super::{Baseline, Generator, Inputs, Relu};
 use crate::research::parity::{Method, Setup};
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 
 /// The gradient has vanished once it is this share of the first.
 const TOLERANCE: f32 = 1e-3;

@@ -4,7 +4,7 @@ use super::inputs::{batches, blocks};
 use super::network::{descend, uniform};
 use super::{Baseline, Generator, Inputs, Relu};
 use crate::research::parity::{Method, Setup};
-use crate::watch::Watcher;
+use crate::runtime::watch::Watcher;
 
 /// Biases are uniform within this many standard deviations of w·z. Without them, the first step
 /// would be blind to parities of odd degree.

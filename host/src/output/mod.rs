@@ -1,0 +1,4 @@
+//! Writing without harm: a file is replaced whole or not at all, and users' text stays text.
+
+pub mod files;
+pub mod text;
