@@ -1,8 +1,11 @@
 //! The number types, and the choice of kernels for each.
+//!
+//! A type lists the back ends that are compiled in, the fastest first. Each is asked whether this
+//! processor can run it, and the portable code serves if none can.
 
 use core::fmt;
 
-use super::scalar::Scalar;
+use super::portable::Scalar;
 use super::{Forward, Kernels};
 use crate::math::{Arithmetic, NumberKind};
 
@@ -77,13 +80,13 @@ impl Number for f32 {
 
     best_of! {
         #[cfg(target_arch = "x86_64")]
-        super::avx512::Avx512::detect(),
+        super::x86::avx512::Avx512::detect(),
         #[cfg(target_arch = "x86_64")]
-        super::avx2::Avx2::detect(),
+        super::x86::avx2::Avx2::detect(),
         #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-        Some(&super::neon::Neon),
+        Some(&super::aarch64::neon::Neon),
         #[cfg(tuned_f32)]
-        super::extensions::has_f32().then_some(&super::chip::Tuned),
+        super::adapters::f32::chip::Chip::detect(),
     }
 }
 
@@ -97,9 +100,9 @@ impl Number for i16 {
 
     best_of! {
         #[cfg(vector_i16)]
-        super::vector::Vector::detect(),
+        super::adapters::i16::vector::Vector::detect(),
         #[cfg(tuned_i16)]
-        super::extensions::has_i16().then_some(&super::fixed::Tuned),
+        super::adapters::i16::quads::Quads::detect(),
     }
 }
 

@@ -1,10 +1,15 @@
-//! What every back end does.
+//! What each kernel computes. A back end is a type that implements these two traits.
+//!
+//! Kernels work on [`Row`]s, which hold one value for each of sixteen particles. So a matrix product is
+//! always the same loop: multiply a row by one factor, and add it to a row of sums.
 
 use core::fmt;
 use core::mem::MaybeUninit;
 
 use super::patterns::{Patterns, Product};
-use super::{Row, scalar};
+#[cfg(target_arch = "x86_64")]
+use super::x86;
+use super::{Row, portable};
 use crate::math::{Arithmetic, Key, Matrix, Streams, first_mut};
 
 /// Rows of gradient that are held on the stack at once. It is even, so noise pairs are not split.
@@ -23,7 +28,7 @@ pub trait Forward<N: Arithmetic>: Sync {
 
     /// `out[j]` = `readings[j]` scaled by `columns[j]`.
     fn scale(&self, columns: &[N::Column], readings: &[N], out: &mut [N]) {
-        scalar::scale(columns, readings, out);
+        portable::scale(columns, readings, out);
     }
 
     /// `out[i]` = Σₖ `inputs[i][k]`·`rows[k]`.
@@ -105,10 +110,10 @@ pub enum Lookup {
     Scalar,
     /// AVX2, with the proof that the processor has it.
     #[cfg(target_arch = "x86_64")]
-    Avx2(super::avx2::Avx2),
+    Avx2(x86::avx2::Avx2),
     /// AVX-512, likewise.
     #[cfg(target_arch = "x86_64")]
-    Avx512(super::avx512::Avx512),
+    Avx512(x86::avx512::Avx512),
 }
 
 impl Lookup {
@@ -121,48 +126,11 @@ impl Lookup {
         out: &mut [Row<f32>],
     ) {
         match self {
-            Self::Scalar => scalar::lookup::multiply(patterns, product, rows, out),
+            Self::Scalar => portable::f32::lookup::multiply(patterns, product, rows, out),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(unit) => super::avx2::tables::multiply(unit, patterns, product, rows, out),
+            Self::Avx2(unit) => x86::lookup::multiply(unit, patterns, product, rows, out),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(unit) => super::avx2::tables::multiply(unit, patterns, product, rows, out),
+            Self::Avx512(unit) => x86::lookup::multiply(unit, patterns, product, rows, out),
         }
     }
-}
-
-/// Methods that call a back end of intrinsics. Holding a value of its type must prove that the
-/// processor runs them.
-#[cfg(any(
-    target_arch = "x86_64",
-    all(target_arch = "aarch64", target_feature = "neon")
-))]
-macro_rules! intrinsic_kernels {
-    (Forward<$number:ty>) => {
-        intrinsic_kernels! {
-            elementwise::scale(columns: &[Column], readings: &[$number], out: &mut [$number])
-            product::product(inputs: &Matrix<'_, $number>, rows: &[Row<$number>], out: &mut [Row<$number>])
-            elementwise::tanh(rows: &mut [Row<$number>])
-            elementwise::score(
-                heads: &[Row<$number>], activations: &[Row<$number>], share: $number, scores: &mut [$number]
-            )
-        }
-    };
-    (Kernels<$number:ty>) => {
-        intrinsic_kernels! {
-            product::slope(residuals: &Matrix<'_, $number>, rows: &[Row<$number>], tanhs: &mut [Row<$number>])
-            noise::update(
-                gradient: &[Row<$number>], weights: &mut [Row<$number>], noise: Option<&mut Streams>, rates: &Rates
-            )
-            product::descend(
-                inputs: &Matrix<'_, $number>, deltas: &[Row<$number>], weights: &mut [Row<$number>],
-                noise: Option<&mut Streams>, rates: &Rates
-            )
-        }
-    };
-    ($($module:ident::$kernel:ident($($name:ident: $kind:ty),*))*) => {$(
-        fn $kernel(&self, $($name: $kind),*) {
-            // SAFETY: `self` proves the features.
-            unsafe { $module::$kernel($($name),*) }
-        }
-    )*};
 }

@@ -1,33 +1,47 @@
 //! The few loops where the time goes, once for each instruction set. All `unsafe` is here.
+//!
+//! [`contract`] says what each kernel computes, and [`portable`] is the safe code that defines its
+//! result. The tuned loops lie in `PROCESSOR/EXTENSION/NUMBER`, such as `cortex_m/helium/i16`, and
+//! each such folder has the same files:
+//!
+//! | File | Its loops |
+//! |---|---|
+//! | `product.rs` | Multiply a matrix by rows. The forward pass and the gradient both use them |
+//! | `elementwise.rs` | Touch each value once: the scaler, tanh and the scores |
+//! | `update.rs` | Move the weights by their gradient, decay and noise |
+//!
+//! [`adapters`] makes a folder's loops into safe kernels, and [`backend`] picks the fastest kernels
+//! that the processor runs. `build.rs` turns the Cargo features into the `cfg` flags below.
 
-#[macro_use]
-mod contract;
+mod adapters;
 mod backend;
 #[cfg(feature = "conformance")]
 pub mod conformance;
+mod contract;
 pub mod patterns;
-mod row;
-pub mod scalar;
-
-#[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
-mod avx512;
-#[cfg(tuned_f32)]
-mod chip;
-#[cfg(all(tuned_f32, target_arch = "arm"))]
-mod cortex_m;
-#[cfg(any(tuned_f32, tuned_i16))]
-mod extensions;
+pub mod portable;
 #[cfg(tuned_i16)]
-mod fixed;
+mod quads;
+mod row;
+
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-mod neon;
-#[cfg(all(tuned_f32, target_arch = "riscv32"))]
-#[macro_use]
+mod aarch64;
+#[cfg(all(target_arch = "arm", any(tuned_f32, tuned_i16)))]
+mod cortex_m;
+#[cfg(all(target_arch = "riscv32", any(tuned_f32, tuned_i16)))]
 mod riscv;
-#[cfg(vector_i16)]
-mod vector;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+// The adapters reach the one that is compiled as `processor`.
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+use aarch64 as processor;
+#[cfg(all(target_arch = "arm", any(tuned_f32, tuned_i16)))]
+use cortex_m as processor;
+#[cfg(all(target_arch = "riscv32", any(tuned_f32, tuned_i16)))]
+use riscv as processor;
+#[cfg(target_arch = "x86_64")]
+use x86 as processor;
 
 pub use backend::{Backend, Number};
 pub use contract::{Forward, Kernels, Lookup, TILE};

@@ -1,4 +1,6 @@
-//! The unit that kernels work on.
+//! The unit that kernels work on: one value for each of sixteen particles.
+//!
+//! Each place in a row is a *lane*. The same operation goes to every lane, so a row suits vector registers.
 
 #![allow(unsafe_code)]
 

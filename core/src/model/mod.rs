@@ -62,6 +62,6 @@ pub use view::{Column, Model, Stages};
 pub use writer::{Sink, Writer};
 
 pub use crate::kernels::Row;
-pub use crate::kernels::scalar::tables::TANH;
+pub use crate::kernels::portable::i16::tables::TANH;
 pub use crate::network::{Head, Network};
 pub use crate::pipeline::{Centers, Known, KnownMut, Normal, Scaler, Unit, Value};

@@ -162,7 +162,7 @@ fn the_learning_sketch_learns_with_the_fpu_under_softfp() {
                 .stdout,
         );
         assert!(
-            symbols.contains("kernels::cortex_m::") && !symbols.contains("__aeabi_fmul"),
+            symbols.contains("kernels::cortex_m::fpu::") && !symbols.contains("__aeabi_fmul"),
             "{symbols}"
         );
         let mut qemu = book.command(

@@ -1,59 +1,36 @@
-//! `f32` loops for Cortex-M: for the scalar FPU, and for Helium.
+//! Loops for Cortex-M, nearly all in assembly. The Cargo features choose among them.
+//!
+//! A build has at most one set of `f32_loops`, and one of `i16_loops` for the core's own registers.
+//! Helium's `vector_loops` may stand beside the latter, which then serve a chip that has no Helium.
 
 #![allow(unsafe_code)]
 
-#[cfg_attr(not(feature = "helium"), path = "fpu/mod.rs")]
-#[cfg_attr(feature = "helium", path = "helium/mod.rs")]
-pub mod isa;
+#[cfg(all(armv8m, any(feature = "helium", feature = "cortex-m-dsp")))]
+mod detect;
+
+#[cfg(tuned_f32)]
+pub mod finish;
+#[cfg(all(tuned_f32, not(feature = "helium")))]
+pub mod fpu;
+#[cfg(feature = "helium")]
+pub mod helium;
+#[cfg(tuned_f32)]
+mod logarithm;
+#[cfg(tuned_f32)]
 mod tanh_table;
 
-use super::Row;
+#[cfg(all(tuned_i16, not(any(feature = "armv7m", feature = "cortex-m-dsp"))))]
+pub mod armv6m;
+#[cfg(any(feature = "armv7m", feature = "cortex-m-dsp"))]
+pub mod thumb2;
+#[cfg(tuned_i16)]
+mod wrappers;
 
-/// −2·ln(1 + x) = x·P(x) for 1 + x from ½ to 1, with the highest power first. It is fitted so that
-/// its root, the radius of Box-Muller, is within 1.5e-5.
-pub const MINUS_TWO_LN: [f32; 5] = [
-    -1.721_972_8,
-    -0.375_636_22,
-    -0.888_837_8,
-    0.978_109_36,
-    -2.000_590_3,
-];
-
-/// What becomes of each sum of a product while it is still in a register.
-#[derive(Clone, Copy)]
-pub enum Finish {
-    /// out = sum.
-    Store,
-    /// out += rate·sum.
-    Add { rate: f32 },
-    /// out = (1 − out²)·sum.
-    Slope,
-}
-
-impl Finish {
-    pub const STORE: Self = Self::Store;
-    pub const SLOPE: Self = Self::Slope;
-
-    pub const fn add(rate: f32) -> Self {
-        Self::Add { rate }
-    }
-}
-
-/// # Safety
-///
-/// `scores` must have a row of `heads.len()` values for each activation.
-#[inline(always)]
-pub unsafe fn score(heads: &[Row<f32>], activations: &[Row<f32>], share: f32, scores: *mut f32) {
-    for (output, head) in heads.iter().enumerate() {
-        // SAFETY: this is one column of those rows.
-        unsafe {
-            isa::score(
-                head,
-                activations,
-                share,
-                scores.wrapping_add(output),
-                heads.len(),
-            )
-        }
-    }
-}
+#[cfg(all(tuned_i16, not(any(feature = "armv7m", feature = "cortex-m-dsp"))))]
+pub use armv6m::i16 as i16_loops;
+#[cfg(all(tuned_f32, not(feature = "helium")))]
+pub use fpu::f32 as f32_loops;
+#[cfg(feature = "helium")]
+pub use helium::{f32 as f32_loops, i16 as vector_loops};
+#[cfg(any(feature = "armv7m", feature = "cortex-m-dsp"))]
+pub use thumb2::i16 as i16_loops;

@@ -1,36 +1,22 @@
-//! `f32` loops for RV32: `rv32f` for the F extension, and `rvv` for vectors.
+//! Loops for 32-bit RISC-V. The Cargo features choose among them.
+//!
+//! A build has at most one set of `f32_loops`. RVV's `vector_loops` may stand beside the `i16_loops`,
+//! which then serve a chip that has no vector unit.
 
 #![allow(unsafe_code)]
 
-#[cfg_attr(not(feature = "rvv"), path = "rv32f/mod.rs")]
-#[cfg_attr(feature = "rvv", path = "rvv/mod.rs")]
-#[macro_use]
-pub mod isa;
+#[cfg(tuned_f32)]
+pub mod finish;
+#[cfg(all(tuned_f32, not(feature = "rvv")))]
+pub mod rv32f;
+#[cfg(tuned_i16)]
+pub mod rv32im;
+#[cfg(feature = "rvv")]
+pub mod rvv;
 
-pub use isa::score;
-
-/// What becomes of each sum of a product. The assembly branches on the sign of `ending`, so three
-/// kernels share one copy of the unrolled loops.
-#[derive(Clone, Copy)]
-pub struct Finish {
-    pub ending: isize,
-    pub rate: f32,
-}
-
-impl Finish {
-    /// out = (1 − out²)·sum.
-    pub const SLOPE: Self = Self {
-        ending: -1,
-        rate: 0.0,
-    };
-    /// out = sum.
-    pub const STORE: Self = Self {
-        ending: 0,
-        rate: 0.0,
-    };
-
-    /// out += `rate`·sum.
-    pub const fn add(rate: f32) -> Self {
-        Self { ending: 1, rate }
-    }
-}
+#[cfg(all(tuned_f32, not(feature = "rvv")))]
+pub use rv32f::f32 as f32_loops;
+#[cfg(tuned_i16)]
+pub use rv32im::i16 as i16_loops;
+#[cfg(feature = "rvv")]
+pub use rvv::{f32 as f32_loops, i16 as vector_loops};

@@ -1,9 +1,7 @@
-//! The loops for Helium, the vector extension of the Cortex-M55 and M85. A row is four vectors.
+//! Helium, the vector extension of the Cortex-M55 and M85: eight registers of 128 bits.
 //!
-//! Stable Rust has no intrinsics for it, so they are assembly. Helium has no vector divide or square
+//! Stable Rust has no intrinsics for it, so its loops are assembly. Helium has no vector divide or square
 //! root, and its arithmetic treats subnormal numbers as zero.
-
-#![allow(unsafe_code)]
 
 /// `asm!` with Helium's instructions, which may change any vector register.
 macro_rules! helium_asm {
@@ -21,16 +19,8 @@ macro_rules! helium_asm {
     };
 }
 
-mod elementwise;
-mod noise;
-mod product;
-mod seed;
+#[macro_use]
+mod random;
 
-pub use elementwise::{add_scaled, scale, score, slope_of_one, tanh};
-pub use noise::diffuse;
-pub use product::multiply;
-pub use seed::seed;
-// The `i16` loops share these.
-pub(crate) use {helium_asm, noise::next_words};
-
-pub const NAME: &str = "helium";
+pub mod f32;
+pub mod i16;

@@ -1,7 +1,7 @@
-//! Loops for the vector extension: V, of which they use Zve32f with registers of 128 bits or more.
+//! The vector extension V, of which the loops use Zve32f with registers of 128 bits or more.
 //!
-//! A row is one group of up to four registers, so the loops name v0, v4 … v28. The firmware must
-//! switch the vector unit on (mstatus.VS) before it trains. The `i16` loops share the macros.
+//! Registers differ in length from chip to chip, so a row is a *group* of up to four of them, and the
+//! loops name only v0, v4 … v28.
 
 /// `asm!` with vector instructions allowed, and every vector register given up. A semicolon parts
 /// the lines from the operands.
@@ -26,21 +26,6 @@ macro_rules! vector_asm {
     };
 }
 
-/// Lines for `sum` = the polynomial in `x` whose coefficients are the named operands, highest power
-/// first. No instruction fuses a vector product with a scalar addend, so each step takes two.
-macro_rules! polynomial {
-    ($sum:literal, $x:literal, [$highest:literal, $next:literal $(, $rest:literal)*]) => {
-        concat!(
-            "vfmul.vf ", $sum, ", ", $x, ", ", $highest, "\n",
-            "vfadd.vf ", $sum, ", ", $sum, ", ", $next, "\n",
-            $(
-                "vfmul.vv ", $sum, ", ", $sum, ", ", $x, "\n",
-                "vfadd.vf ", $sum, ", ", $sum, ", ", $rest, "\n",
-            )*
-        )
-    };
-}
-
 /// Repeats lines for each of a block's `{height}` rows. In them, `\i` is the row's index and
 /// `\sum` its registers. Another height may be given first.
 #[rustfmt::skip]
@@ -60,31 +45,20 @@ macro_rules! each_row {
     };
 }
 
-mod elementwise;
+mod detect;
 #[macro_use]
-mod noise;
-mod product;
-mod score;
-mod seed;
+mod random;
 
-pub use elementwise::{add_scaled, scale, tanh};
-pub use noise::diffuse;
-pub use product::multiply;
-pub use score::score;
-pub use seed::seed;
-
-pub const NAME: &str = "rvv";
-
-/// Seven rows of sums leave one group of registers, v28, for the row that they are all adding.
-const FULL: usize = 7;
+pub mod f32;
+pub mod i16;
 
 /// The `vtype` of the smallest group of registers that holds a row. Some cores take time for a whole
 /// group, however few of its elements are in use.
 #[inline(always)]
-pub fn row_type() -> usize {
+fn row_type() -> usize {
     const AGNOSTIC_32_BIT: usize = 0b11 << 6 | 0b010 << 3;
     let register_bytes: usize;
-    // SAFETY: it reads a constant of the vector unit, which `extensions` has found.
+    // SAFETY: it reads a constant of the vector unit, which `detect` has found.
     unsafe {
         core::arch::asm!(
             "csrr {}, vlenb",
