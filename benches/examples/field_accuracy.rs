@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use host::data::{Data, Labels, ReadOptions, Recordings, Rows, layouts};
+use host::dataset::{Data, Labels, ReadOptions, Recordings, Rows, layouts};
 use host::fit::folds;
 use mfld::field::{Learner, Plan};
 use mfld::model::Reader;
@@ -217,7 +217,7 @@ fn white_noise(like: &Recordings, seed: u64) -> Recordings {
 
 fn measure_table(train_path: &Path, test_path: &Path) -> Result<()> {
     let options = ReadOptions::default();
-    let data = Data::read(train_path, &options)?;
+    let data = host::fit::windows::read(train_path, &options)?;
     let description = data.describe(f32::KIND);
     let (train, test) = (
         data.rows::<f32>(&description)?,

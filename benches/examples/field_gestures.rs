@@ -12,5 +12,5 @@ fn main() -> Result<()> {
         "{} exists already; give a new folder",
         folder.display()
     );
-    Ok(host::data::synthetic::write_tutorial(folder)?)
+    Ok(host::dataset::synthetic::write_tutorial(folder)?)
 }

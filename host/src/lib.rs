@@ -9,7 +9,8 @@
 //! | [`output`], [`plot`] | Files, users' text and charts, safely written |
 //! | [`runtime`] | Memory, threads and progress for long work |
 //! | [`boards`] | The one table of boards, and what a model costs on one |
-//! | [`data`] | Users' tables and recordings, as rows of readings |
+//! | [`read`] | The bytes of users' files as rows, with a module for each format |
+//! | [`dataset`] | Those rows as examples, with their classes and groups |
 //! | [`model`] | A model file as plain data, which is read and written back whole |
 //! | [`evaluate`] | How well a model answers, and what it finds in a stream |
 //! | [`fit`] | Splits, transforms and training |
@@ -21,7 +22,7 @@
 pub mod boards;
 #[cfg(feature = "command")]
 pub mod command;
-pub mod data;
+pub mod dataset;
 pub mod device;
 pub mod error;
 pub mod evaluate;
@@ -30,6 +31,7 @@ pub mod fit;
 pub mod model;
 pub mod output;
 pub mod plot;
+pub mod read;
 pub mod research;
 pub mod runtime;
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const CORE: &str = "error math kernels parity signal network pipeline model train field";
-const HOST: &str = "with_number error output plot runtime boards data model evaluate fit export device research command";
+const HOST: &str = "with_number error output plot runtime boards read dataset model evaluate fit export device research command";
 const FIRMWARE: &str = "protocol device launcher";
 
 /// Each Rust file under a package's `src`: its top module, and its code without comments.

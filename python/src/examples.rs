@@ -1,6 +1,6 @@
 //! NumPy's arrays as the host library's.
 
-use host::data::Array;
+use host::dataset::Array;
 use numpy::PyReadonlyArrayDyn;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

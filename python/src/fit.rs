@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use host::data::{Data, Targets, TaskKind};
+use host::dataset::{Data, Targets, TaskKind};
 use host::fit::{Job, Recipe, Regression, Run};
 use host::model::ModelFile;
 use host::runtime::watch::Watcher;

@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use host::data::table::class_position;
-use host::data::{Array, Rows, given_names};
+use host::dataset::class_position;
+use host::dataset::{Array, Rows, given_names};
 use host::export::{Format, Target, arduino, export};
 use host::model::ModelFile;
 use host::output::files::{self, Kind};

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail, ensure};
-use host::data::{Facts, ReadOptions, TaskKind};
+use host::dataset::{Facts, ReadOptions, TaskKind};
 use host::fit::transform::Transform;
 use host::fit::{ClassWeight, Effort, Recipe, Wishes};
 use host::output::text::{listed, quoted};

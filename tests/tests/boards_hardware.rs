@@ -122,7 +122,7 @@ fn serve(name: &str, image: &str, talk: impl FnOnce(&dyn Fn(&str) -> Command)) -
     thread::spawn(move || lines.count());
     let (port, folder) = (port.unwrap(), tempfile::TempDir::new().unwrap());
     let _held_open = std::fs::File::open(&port).unwrap();
-    host::data::synthetic::write_tutorial(folder.path()).unwrap();
+    host::dataset::synthetic::write_tutorial(folder.path()).unwrap();
     talk(&|line| {
         let mut command = mfld!();
         command

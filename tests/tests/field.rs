@@ -13,7 +13,7 @@ use std::time::Duration;
 use end_to_end::{Run, board, code_blocks, firmware, mfld, text, workspace};
 use firmware::launcher::serve::{Args, Firmware, Served};
 use firmware::launcher::{Machine, Running};
-use host::data::synthetic::write_tutorial;
+use host::dataset::synthetic::write_tutorial;
 use mfld::field::wire::{Frame, PIECE_BYTES, Request};
 use tempfile::TempDir;
 

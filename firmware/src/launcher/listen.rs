@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use host::command::options::Reading;
-use host::data::{Data, Labels, units};
+use host::dataset::{Data, Labels, units};
 use host::model::ModelFile;
 use mfld::field::WindowShape;
 use mfld::{Number, NumberKind};

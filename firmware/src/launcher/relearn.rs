@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use host::command::options::{NUMBERS, Reading, one_of};
-use host::data::Data;
 use mfld::{Number, NumberKind};
 use serde::Serialize;
 
@@ -52,7 +51,7 @@ pub struct Report {
 }
 
 pub(super) fn measure<N: Number>(emulator: &Emulator, args: &Args) -> Result<Report> {
-    let data = Data::read(&args.data, &args.reading.options())?;
+    let data = host::fit::windows::read(&args.data, &args.reading.options())?;
     let (rows, classes) = (
         data.rows::<N>(&data.describe(N::KIND))?,
         data.classes().len(),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args as _, FromArgMatches};
 use host::command::terminal;
 use host::command::train::{Args, Report};
-use host::data::Rows;
+use host::dataset::Rows;
 use host::evaluate::Evaluation;
 use host::fit::transform::Transform;
 use host::fit::{Effort, History, Job, Stage};

@@ -7,7 +7,7 @@ use mfld::{Number, NumberKind};
 
 use super::options::{Force, NUMBERS, Reading, one_of};
 use super::{regress, terminal};
-use crate::data::{Data, Labels};
+use crate::dataset::{Data, Labels};
 use crate::evaluate::Evaluation;
 use crate::model::ModelFile;
 use crate::output::files::Kind;

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::options::{Force, Reading};
 use super::terminal;
-use crate::data::Data;
-use crate::data::table::Column;
+use crate::dataset::Column;
+use crate::dataset::Data;
+use crate::fit::windows;
 use crate::output::files::{self, Kind};
 use crate::output::text::{counted, printable};
 use crate::plot::{self, Panels};
@@ -38,7 +39,7 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(path) = &args.plot {
         args.force.check(path, Kind::Plot, [args.data.as_path()])?;
     }
-    let data = Data::read(&args.data, &args.reading.options())?;
+    let data = windows::read(&args.data, &args.reading.options())?;
     let (layout, columns, rate, rows) = match &data {
         Data::Table(table) => ("a table", &table.schema.columns, None, None),
         Data::Recordings(set, rows, _) => (

@@ -9,8 +9,8 @@ use mfld::field::{Families, Family};
 use mfld::{Backend, Neuron, Number, NumberKind};
 
 use crate::boards::{self, Board};
-use crate::data::table::{ClassBy, Decimal, Header};
-use crate::data::{ReadOptions, TaskKind};
+use crate::dataset::{ClassBy, Decimal, Header};
+use crate::dataset::{ReadOptions, TaskKind};
 use crate::fit::{Batch, ClassWeight, Run};
 use crate::output::files::{self, Kind};
 use crate::runtime::watch::Watcher;

@@ -8,7 +8,7 @@ use mfld::{Answer, Number};
 use super::options::Reading;
 use super::stream::StreamArgs;
 use super::{regress, report};
-use crate::data::Labels;
+use crate::dataset::Labels;
 use crate::evaluate::{self, drift};
 use crate::model::ModelFile;
 

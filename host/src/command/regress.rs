@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::report::{figure, short};
 use super::terminal::{self, Terminal};
 use super::{report, train};
-use crate::data::{Data, ReadOptions, TaskKind, Valued};
+use crate::dataset::{Data, ReadOptions, TaskKind, Valued};
 use crate::evaluate::{self, Errors};
 use crate::fit::{Basis, Recipe, Regression};
 use crate::model::ModelFile;

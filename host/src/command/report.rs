@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::boards::costs::Cost;
-use crate::data::Windowing;
+use crate::dataset::Windowing;
 use crate::evaluate::Evaluation;
 use crate::model::ModelFile;
 use crate::output::text::{counted, csv_text, listed, printable, quoted};

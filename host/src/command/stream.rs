@@ -8,7 +8,7 @@ use mfld::Number;
 use mfld::field::Event;
 
 use super::options::Force;
-use crate::data::recording::Log;
+use crate::dataset::Log;
 use crate::evaluate::events;
 use crate::model::ModelFile;
 use crate::output::files::{self, Kind};

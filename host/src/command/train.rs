@@ -13,7 +13,7 @@ use super::dynamics::Dynamics;
 use super::options::{self, Compute, Force, NEURONS, NUMBERS, Reading, one_of};
 use super::terminal::{self, Terminal};
 use super::{regress, report, watching};
-use crate::data::TaskKind;
+use crate::dataset::TaskKind;
 use crate::fit::transform::Transform;
 use crate::fit::{Basis, Batch, ClassWeight, Effort, Engine, Fitted, Job, Recipe, Wishes};
 use crate::model::ModelFile;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::data::Description;
+use crate::dataset::Description;
 use crate::evaluate::Evaluation;
 use crate::evaluate::drift::{self, Drift};
 use crate::output::text::{counted, listed};

@@ -5,7 +5,7 @@ use mfld::Number;
 use mfld::field::{Gauge, Plan};
 use mfld::model::Reader;
 
-use crate::data::Valued;
+use crate::dataset::Valued;
 use crate::model::ModelFile;
 use crate::runtime::memory::Memory;
 

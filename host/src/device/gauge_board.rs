@@ -6,7 +6,7 @@ use mfld::{Estimate, Number, NumberKind};
 
 use super::link::Link;
 use super::session::refuse_fault;
-use crate::data::{Rows, Valued};
+use crate::dataset::{Rows, Valued};
 use crate::model::ModelFile;
 use crate::runtime::watch::Watcher;
 

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use mfld::NumberKind;
 use mfld::field::{Input, MAX_CLASS_NAME_BYTES, Measure};
 
-use crate::data::{Data, Description, Labels, ReadOptions, layouts, part, units};
+use crate::dataset::{Data, Description, Labels, ReadOptions, layouts, part, units};
+use crate::fit::windows;
 use crate::model::ModelFile;
 use crate::output::text::{printable, quoted};
 
@@ -42,7 +43,7 @@ impl Lesson {
                     "{} has {found} channels, and the board's firmware takes {channels}; leave some out with --ignore, or serve it with --channels {found}",
                     path.display()
                 );
-                let data = Data::of_recordings(recordings, options)?;
+                let data = windows::of_recordings(recordings, options)?;
                 let mut windowing = data.describe(number).windowing.context("no recordings")?;
                 // Its particles were laid out for its own features.
                 let mut shape = blank.shape;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use mfld::field::Monitor;
 use mfld::{Model, Number};
 
-use crate::data::{Description, Rows};
+use crate::dataset::{Description, Rows};
 use crate::evaluate;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use mfld::field::{Event, Stream};
 use mfld::{Model, Number};
 
-use crate::data::recording::Log;
+use crate::dataset::Log;
 
 /// The events that a board would give for a recording's rows, with the model's own hop or another.
 pub fn find<N: Number>(model: &Model<'_, N>, log: &Log, hop: Option<usize>) -> Result<Vec<Event>> {

@@ -7,7 +7,7 @@ mod quantities;
 use anyhow::Result;
 use mfld::{Model, Number, Prediction};
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::model::ModelFile;
 pub use quantities::{Errors, estimate};
 

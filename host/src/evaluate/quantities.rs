@@ -3,7 +3,7 @@
 use anyhow::Result;
 use mfld::{Estimate, Number};
 
-use crate::data::{Rows, Valued};
+use crate::dataset::{Rows, Valued};
 use crate::model::ModelFile;
 
 /// Each row's estimates, and its strangeness.

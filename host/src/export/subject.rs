@@ -8,7 +8,7 @@ use mfld::{Model, Number};
 use minijinja::value::{Value, ValueKind};
 use minijinja::{Environment, UndefinedBehavior, context};
 
-use crate::data::Description;
+use crate::dataset::Description;
 
 /// Generated lines of numbers are broken before this column.
 const LINE_WIDTH: usize = 100;

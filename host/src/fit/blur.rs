@@ -8,7 +8,7 @@ use mfld::Number;
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 /// The noise, in each feature's spreads.
 const BLUR: f64 = 0.6;

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::limits::{quantile, without_glitches};
 use super::{Pool, Split};
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::model::{Limits, Near};
 
 pub const DEFAULT_CENTERS: usize = 32;

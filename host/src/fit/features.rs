@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use crate::boards::capacity::Capacity;
 use crate::boards::costs::Cost;
-use crate::data::signal::{Score, Validation, fit_listening};
-use crate::data::{Data, Description};
+use crate::dataset::{Data, Description};
+use crate::fit::windows::{Score, Validation, fit_listening};
 
 /// No choice takes more inputs, unless each family alone has more.
 const MOST_INPUTS: usize = 256;

@@ -7,7 +7,7 @@ use mfld::{Number, Trainer};
 use super::calibration::{self, Calibration};
 use super::transform::Transform;
 use super::{Job, Pool, Run, Stage, centers, limits, weighting};
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::evaluate;
 use crate::model::ModelFile;
 

@@ -10,7 +10,8 @@ use super::centers::DEFAULT_CENTERS;
 use super::transform::Transform;
 use super::{ClassWeight, Pool, Wishes, features, limits, resume, weighting};
 use crate::boards::capacity::Capacity;
-use crate::data::{Array, Data, Description, Labels, Parts, ReadOptions, Rows, TaskKind};
+use crate::dataset::{Array, Data, Description, Labels, Parts, ReadOptions, Rows, TaskKind};
+use crate::fit::windows;
 use crate::model::ModelFile;
 use crate::output::text::counted;
 use crate::runtime::memory::Memory;
@@ -135,7 +136,7 @@ impl Recipe<'_> {
     /// Reads the data, as any `resumed` model's was read.
     pub fn read(&self, resumed: Option<&ModelFile>) -> Result<Data> {
         let Some(model) = resumed else {
-            return Data::read(self.data, &self.reading);
+            return windows::read(self.data, &self.reading);
         };
         ensure!(
             !model.is_regressor(),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use mfld::Number;
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 /// A table is a run if some column follows its last row this closely, within a class.
 const FOLLOWS: f64 = 0.5;

@@ -3,7 +3,7 @@
 use mfld::Number;
 
 use super::Pool;
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::model::Limits;
 
 pub const DEFAULT_KEEP: f32 = 0.99;

@@ -19,6 +19,7 @@ mod stages;
 mod ties;
 pub mod transform;
 mod weighting;
+pub mod windows;
 
 pub use features::Wishes;
 pub use holdout::{Split, folds};

@@ -5,7 +5,7 @@ use mfld::{Number, NumberKind, Trainer};
 
 use super::transform::{Transform, Whitening};
 use super::{Engine, History, Job, Run, Stage, blur, spread};
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::model::{ModelFile, Weights};
 use crate::runtime::memory::Memory;
 

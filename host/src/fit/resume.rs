@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use mfld::{Neuron, Number};
 
 use super::Wishes;
-use crate::data::{Data, Description, Rows};
+use crate::dataset::{Data, Description, Rows};
 use crate::model::ModelFile;
 use crate::output::text::listed;
 

@@ -8,7 +8,7 @@ use mfld::{Dataset, Number, Trainer};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::evaluate::Evaluation;
 use crate::plot::{self, Axes, Curve};
 use crate::runtime::threads::{self, Threads};

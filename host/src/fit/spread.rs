@@ -3,7 +3,7 @@
 use anyhow::Result;
 use mfld::{Number, Scaling, Trainer};
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 /// A class that reaches this share of the clip could be taken for one beyond it.
 const NEAR_CLIP: f64 = 0.625;

@@ -8,7 +8,7 @@ use mfld::{Number, Trainer};
 
 use super::transform::{Transform, Trial};
 use super::{Basis, History, Job, Pool, Run, Split};
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::evaluate::Evaluation;
 use crate::model::ModelFile;
 

@@ -6,7 +6,7 @@ use mfld::Number;
 
 use super::holdout::{Split, deal};
 use super::kinship::{memory, twins};
-use crate::data::{Data, Rows};
+use crate::dataset::{Data, Rows};
 use crate::output::text::quoted;
 
 /// The parts of a split, of which one is held out.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
 
-use crate::data::table::class_position;
+use crate::dataset::class_position;
 use crate::output::text::{listed, quoted};
 
 /// By default a class gains weight once the commonest outnumbers it by this much, and at the square of

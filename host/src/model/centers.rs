@@ -4,7 +4,7 @@ use anyhow::Result;
 use mfld::Number;
 use mfld::model::{Centers, Known, Normal, Reader};
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Near {

@@ -5,7 +5,7 @@ use mfld::NumberKind;
 use mfld::model::Unit;
 
 use super::ModelFile;
-use crate::data::Description;
+use crate::dataset::Description;
 
 impl ModelFile {
     /// The same model in `number`, for readings in the units of `description`.

@@ -7,8 +7,8 @@ use mfld::{Error, Model, Number, NumberKind, Output, Shape, Trainer};
 
 use super::Near;
 use super::stages::{Limits, Progress, Weights};
-use crate::data::table::{Column, Schema, positional_name};
-use crate::data::{Description, Rows, TaskKind, Windowing};
+use crate::dataset::{Column, Schema, positional_name};
+use crate::dataset::{Description, Rows, TaskKind, Windowing};
 use crate::runtime::memory::Memory;
 use crate::with_number;
 

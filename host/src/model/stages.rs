@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use mfld::model::{Header, Known, KnownMut};
 use mfld::{Number, Scaling, Settings, Trainer};
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 /// All that a trainer holds.
 #[derive(Clone, Debug, PartialEq)]

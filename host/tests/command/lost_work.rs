@@ -191,9 +191,9 @@ fn an_input_is_never_an_output_under_any_name() {
     fs::create_dir(folder.path("moves")).unwrap();
     folder.write(
         "moves/rest.csv",
-        host::data::synthetic::REST.recording(5, 1),
+        host::dataset::synthetic::REST.recording(5, 1),
     );
-    folder.write("wave.csv", host::data::synthetic::WAVE.recording(5, 1));
+    folder.write("wave.csv", host::dataset::synthetic::WAVE.recording(5, 1));
     for (target, link) in [
         ("pets.csv", "soft"),
         ("wave.csv", "moves/wave.csv"),

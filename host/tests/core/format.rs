@@ -1,5 +1,5 @@
-use host::data::Description;
-use host::data::table::{Column, Schema};
+use host::dataset::Description;
+use host::dataset::{Column, Schema};
 use host::model::ModelFile;
 use mfld::model::Unit;
 use mfld::{

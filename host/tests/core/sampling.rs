@@ -1,4 +1,4 @@
-use host::data::Rows;
+use host::dataset::Rows;
 use host::research::reference::{Network, Neuron, Rates};
 use mfld::{Error, Number, NumberKind, Samples, Settings, Shape, StepSchedule, Trainer};
 

@@ -1,4 +1,4 @@
-use host::data::units;
+use host::dataset::units;
 use mfld::{Number, Samples, Settings, Shape};
 
 use crate::support::*;

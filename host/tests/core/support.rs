@@ -1,4 +1,4 @@
-use host::data::Rows;
+use host::dataset::Rows;
 use host::runtime::memory::Memory;
 use mfld::{Backend, Dataset, Number, Settings, Shape, Trainer};
 use rand_core::{Rng, SeedableRng};

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::thread;
 
-use host::data::synthetic::{CIRCLE, DROP, PUNCH, REST, WAVE};
+use host::dataset::synthetic::{CIRCLE, DROP, PUNCH, REST, WAVE};
 use mfld::Number;
 use mfld::field::{Plan, WindowShape};
 use serde_json::json;

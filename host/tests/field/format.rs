@@ -1,7 +1,7 @@
 //! The bytes that `docs/field.md` specifies, and the decoders' behaviour on any others.
 
-use host::data::table::Column;
-use host::data::{Description, Rows, Windowing};
+use host::dataset::Column;
+use host::dataset::{Description, Rows, Windowing};
 use host::model::ModelFile;
 use mfld::field::wire::{Frame, Request};
 use mfld::field::{Checkpoints, Plan, RamFlash, WindowShape};

@@ -1,6 +1,6 @@
 //! What a user may get wrong on a board, and with models of recordings.
 
-use host::data::synthetic::{CIRCLE, PUNCH, REST, WAVE};
+use host::dataset::synthetic::{CIRCLE, PUNCH, REST, WAVE};
 use mfld::Number;
 
 use crate::device::{PLAN, board, setting};

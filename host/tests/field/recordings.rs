@@ -1,6 +1,6 @@
 //! `train`, `eval`, `predict` and `convert` on recordings.
 
-use host::data::synthetic::{CIRCLE, Gesture, PUNCH, REST, WAVE};
+use host::dataset::synthetic::{CIRCLE, Gesture, PUNCH, REST, WAVE};
 
 use crate::folder::Folder;
 use crate::support::labels;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use host::data::Labels;
+use host::dataset::Labels;
 use host::model::ModelFile;
 use mfld::field::{Checkpoints, Plan, RamFlash, Room, WindowShape};
 

@@ -1,8 +1,8 @@
 //! Learners and boards with room for other features than their own, and their streams.
 
 use host::boards::capacity::Capacity;
-use host::data::synthetic::{CIRCLE, Gesture, PUNCH, REST, WAVE};
-use host::data::{Labels, ReadOptions};
+use host::dataset::synthetic::{CIRCLE, Gesture, PUNCH, REST, WAVE};
+use host::dataset::{Labels, ReadOptions};
 use host::model::ModelFile;
 use mfld::field::wire::{Decoder, Frame, Reply};
 use mfld::field::{Learner, Plan, Room};

@@ -1,4 +1,4 @@
-use host::data::synthetic::Gesture;
+use host::dataset::synthetic::Gesture;
 use mfld::Number;
 use mfld::field::{FieldError, Learner, Plan};
 use mfld::model::Reader;

@@ -1,6 +1,6 @@
 //! A faulty table gets one sentence that says where, why and what to do.
 
-use host::data::table::{
+use host::read::limits::{
     MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_FILE_BYTES, MAX_NAME_BYTES, MAX_ROWS,
 };
 

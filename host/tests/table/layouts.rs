@@ -1,6 +1,6 @@
 //! The same readings, kept in each of the ways that people keep them.
 
-use host::data::Labels;
+use host::dataset::Labels;
 use serde_json::json;
 
 use crate::tree::*;
@@ -104,7 +104,7 @@ fn a_folder_of_logs_and_a_log_that_is_taken_for_a_table() {
     assert_eq!(tree.assert_whole("", "--window 24").groups.count(), 2);
     let slow =
         (0..200).map(|row| format!("{:.2},k{}\n", (f64::from(row) / 4.0).sin(), row / 50 % 2));
-    let read = |path: &std::path::Path| host::data::Data::read(path, &crate::options(""));
+    let read = |path: &std::path::Path| host::fit::windows::read(path, &crate::options(""));
     assert_noted(
         crate::with_file(slow.collect::<String>(), read)
             .unwrap()

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::Parser;
-use host::data::table::{self, ReadOptions, Schema, Table};
+use host::dataset::{ReadOptions, Schema, Table, table};
 
 const CLEAN: &str = "\
 width,height,mass,label

@@ -150,7 +150,7 @@ fn people_in_names_are_groups() {
 
 #[test]
 fn later_names_meet_the_models_classes() {
-    use host::data::Labels::{Growing, Known};
+    use host::dataset::Labels::{Growing, Known};
     let model = tree("pour_1,pour_2,gear1_1,gear1_2").describe("", "--window 20");
     for (stems, labels, expected) in [
         ("pour_7", Known, "pour"),
@@ -163,7 +163,7 @@ fn later_names_meet_the_models_classes() {
         ("gear2,gear3", Growing, "gear2,gear3"),
     ] {
         let later = tree(stems).read_like(&model, "", "", labels);
-        let named = |data: host::data::Data| {
+        let named = |data: host::dataset::Data| {
             data.labels()
                 .iter()
                 .map(|&label| data.classes()[usize::from(label)].clone())

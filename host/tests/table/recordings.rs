@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use host::data::{Labels, Recordings, Windowing, layouts};
+use host::dataset::{Labels, Recordings, Windowing, layouts};
 use tempfile::TempDir;
 
 use crate::*;
@@ -192,7 +192,7 @@ fn later_files_meet_the_model() {
     assert_eq!(one.examples, [example(0)]);
     let mut unmarked = predict(&examples("")).unwrap();
     assert_refused(
-        host::data::signal::cut_like(&mut unmarked, &model),
+        host::dataset::following::cut_like(&mut unmarked, &model),
         &["--window 12"],
     );
 }

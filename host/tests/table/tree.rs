@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use host::data::{Data, Description, Labels, Recordings};
+use host::dataset::{Data, Description, Labels, Recordings};
 use mfld::NumberKind;
 use tempfile::TempDir;
 
@@ -26,7 +26,7 @@ impl Tree {
     }
 
     pub fn read(&self, name: &str, arguments: &str) -> Result<Recordings> {
-        match Data::read(
+        match host::fit::windows::read(
             self.0.path().join(name).components().as_path(),
             &options(arguments),
         )? {
@@ -36,7 +36,7 @@ impl Tree {
     }
 
     pub fn describe(&self, name: &str, arguments: &str) -> Description {
-        Data::of_recordings(self.read(name, arguments).unwrap(), &options(arguments))
+        host::fit::windows::of_recordings(self.read(name, arguments).unwrap(), &options(arguments))
             .unwrap()
             .describe(NumberKind::F32)
     }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use end_to_end::{Run, digits, mfld, text, workspace};
 use firmware::launcher::find_qemu;
-use host::data::synthetic::write_tutorial;
+use host::dataset::synthetic::write_tutorial;
 use tempfile::TempDir;
 
 struct Sketchbook(TempDir);

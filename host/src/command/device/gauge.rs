@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Args, Command};
 use crate::command::regress;
 use crate::command::terminal::{self, Terminal};
-use crate::data::{Data, Valued};
+use crate::dataset::{Data, Valued};
 use crate::device::GaugeBoard;
 use crate::model::{self, ModelFile};
 use crate::output::files::Kind;

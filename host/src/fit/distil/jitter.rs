@@ -3,7 +3,7 @@
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 const MOST_ROWS: usize = 150_000;
 const MOST_CELLS: usize = 20_000_000;

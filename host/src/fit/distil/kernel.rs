@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use nalgebra::DMatrix;
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 /// Its time is cubic in the rows.
 const MOST_ROWS: usize = 3000;

@@ -11,7 +11,7 @@ use mfld::{Number, NumberKind, Settings, Shape, SoftSamples, Trainer};
 use super::calibration::{self, Calibration};
 use super::transform::Transform;
 use super::{Effort, History, Job, Pool, Run, Stage};
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::model::{ModelFile, Weights};
 use crate::runtime::memory::Memory;
 use teacher::Staff;

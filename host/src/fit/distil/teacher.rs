@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use mfld::{Backend, Trainer};
 
 use super::kernel::Ridge;
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::fit::Run;
 use crate::model::Weights;
 use crate::runtime::memory::Memory;

@@ -9,7 +9,7 @@ use mfld::{Backend, Neuron, Number, NumberKind, Sampling, Settings, Shape};
 
 use super::transform::Transform;
 use super::{Basis, Batch, Effort, History, Pool, Recipe, Run, Split, features, limits};
-use crate::data::{Data, Description, Valued};
+use crate::dataset::{Data, Description, Valued};
 use crate::evaluate::Errors;
 use crate::model::ModelFile;
 use crate::runtime::memory::Memory;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use mfld::{Number, NumberKind, Output, Scaling, Settings, Shape, Trainer};
 
 use super::{Regression, Style};
-use crate::data::{Rows, Valued};
+use crate::dataset::{Rows, Valued};
 use crate::fit::transform::Whitening;
 use crate::fit::{History, Run};
 use crate::model::{ModelFile, Weights};

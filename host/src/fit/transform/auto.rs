@@ -4,7 +4,7 @@ use anyhow::Result;
 use mfld::{Backend, Number, Settings, Shape, Trainer};
 
 use super::{Transform, Whitening};
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::fit::{Pool, Run, spread};
 use crate::runtime::memory::Memory;
 

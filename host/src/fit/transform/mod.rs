@@ -9,7 +9,7 @@ use mfld::transform::{Estimator, Form};
 use mfld::{Number, Trainer};
 
 use super::holdout::folds;
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::model::Weights;
 pub(super) use auto::Trial;
 pub(super) use whiten::Whitening;

@@ -10,7 +10,7 @@ use nalgebra::{DMatrix, DVector};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 const PARTICLES: usize = 1024;
 /// The paper leaves the bias open. At 0, parities of even degree would be invisible.

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use mfld::{Number, Trainer};
 use nalgebra::DMatrix;
 
-use crate::data::Rows;
+use crate::dataset::Rows;
 
 /// Added to each correlation with itself, which bounds the matrix's entries for identical columns.
 const RIDGE: f64 = 2e-6;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use nalgebra::DMatrix;
 
 use super::record::fingerprint;
-use crate::data::table;
+use crate::dataset::table;
 
 /// The most rows of a matrix or rotation, whose cost is cubic in them.
 pub const MAX_MATRIX_DIM: usize = 1024;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use mfld::{Backend, Settings, Shape, Trainer};
 
 use super::problem::Dense;
-use crate::data::Rows;
+use crate::dataset::Rows;
 use crate::fit::transform::Transform;
 use crate::runtime::memory::Memory;
 

@@ -1,0 +1,18 @@
+//! What each column of a sheet is for: a label, a group, a clock, an input or nothing.
+
+pub(crate) mod clock;
+pub(crate) mod columns;
+pub(crate) mod groups;
+pub(crate) mod ids;
+mod indicators;
+pub(crate) mod labels;
+pub(crate) mod one_hot;
+mod quantities;
+mod reading;
+pub(crate) mod rows;
+
+pub use reading::{
+    looks_like_a_log, read_extending, read_labelled, read_numbers, read_quantities, read_training,
+    read_unlabelled,
+};
+pub use rows::Table;

@@ -1,0 +1,29 @@
+//! A table, once its columns and classes are settled.
+
+use crate::dataset::groups::Groups;
+use crate::dataset::schema::Schema;
+
+/// Rows of finite numbers, with their classes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub schema: Schema,
+    /// Row after row, each in the order of `schema.columns`.
+    pub values: Vec<f64>,
+    /// One class a row, or nothing if the table was read without labels.
+    pub labels: Vec<u8>,
+    /// Row after row, the value of each output, if the labels are quantities. Every class is then 0.
+    pub targets: Vec<f64>,
+    pub groups: Groups,
+    /// What the user should know about how the file was read.
+    pub notes: Vec<String>,
+}
+
+impl Table {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.values
+            .len()
+            .checked_div(self.schema.columns.len())
+            .unwrap_or(0)
+    }
+}

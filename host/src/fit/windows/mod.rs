@@ -1,0 +1,13 @@
+//! What the readings themselves say: where the examples lie, and which features tell them apart.
+
+mod activity;
+mod examples;
+mod listening;
+mod reading;
+mod ridge;
+mod validation;
+
+pub use listening::fit_listening;
+pub use reading::{of_recordings, read};
+pub use ridge::Score;
+pub use validation::Validation;

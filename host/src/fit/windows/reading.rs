@@ -1,0 +1,68 @@
+//! Reads what a new model will learn from, and decides whether its examples are rows or windows.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::examples::{beats_rows, find_examples};
+use crate::dataset::Recordings;
+use crate::dataset::Table;
+use crate::dataset::{Data, part};
+use crate::dataset::{layouts, table};
+use crate::read::options::{ReadOptions, TaskKind};
+use crate::read::text;
+
+/// Reads what a new model will learn from: a table, or recordings.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
+    let path = &part(path, false);
+    if layouts::is_recordings(path) || options.window.is_some() || options.axes.is_some() {
+        return of_recordings(layouts::read_training(path, options)?, options);
+    }
+    let table = table::read_training(path, options);
+    let of_classes = table.as_ref().ok().filter(|table| table.targets.is_empty());
+    let may_be_log = !options.is_table
+        && options.task != Some(TaskKind::Regress)
+        && of_classes.is_none_or(table::looks_like_a_log);
+    if may_be_log && let Some(log) = as_log(path, options, of_classes) {
+        return Ok(log);
+    }
+    let mut table = table?;
+    if may_be_log && table.targets.is_empty() {
+        table.notes.push(format!("{}: is read as a table, so each row is classified alone; if it is a sensor's log, give --window ROWS", text::name(path)));
+    }
+    Ok(Data::Table(table).noted())
+}
+
+/// A file as a log, if that does far better than its `table`. One that pauses between its labels has none.
+fn as_log(path: &Path, options: &ReadOptions, table: Option<&Table>) -> Option<Data> {
+    // Standard input cannot be read again.
+    let mut set = layouts::read_training((path != "-").then_some(path)?, options).ok()?;
+    let pauses = set
+        .logs
+        .first()?
+        .spans
+        .array_windows()
+        .filter(|[a, b]| b.rows.start > a.rows.end + 1);
+    (table.is_some() || pauses.count() > 1).then_some(())?;
+    let is_cut = find_examples(&mut set).ok()?;
+    beats_rows(&set, is_cut, table).ok()?.then_some(())?;
+    set.notes.push(format!(
+            "{}: is read as a sensor's log, since windows tell its classes far better than rows do; --table classifies each row alone",
+            path.display()
+        ));
+    Some(with_rows(set, is_cut))
+}
+
+/// Recordings that set a model's window. If they mark no examples, those are found.
+pub fn of_recordings(mut recordings: Recordings, options: &ReadOptions) -> Result<Data> {
+    let is_cut = match recordings.examples.is_empty() {
+        true => find_examples(&mut recordings)?,
+        false => options.window.is_some(),
+    };
+    Ok(with_rows(recordings, is_cut))
+}
+
+fn with_rows(recordings: Recordings, is_cut: bool) -> Data {
+    let rows = recordings.typical_rows();
+    Data::Recordings(recordings, rows, is_cut).noted()
+}

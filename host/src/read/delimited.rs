@@ -1,0 +1,176 @@
+//! CSV and its relatives: text in which a delimiter parts the cells of each line.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use csv::{ReaderBuilder, StringRecord};
+use csv_nose::{Quote, Sniffer};
+
+use super::grid::Grid;
+use super::limits::{MAX_CELLS, MAX_COLUMNS, MAX_ROWS};
+use super::options::ReadOptions;
+use super::{foreign, plotter, text};
+
+pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
+    let name = text::name(path);
+    let (text, encoding) = text::read(path, options.encoding)?;
+    foreign::refuse_text(&name, &text)?;
+    let text = without_monitor_times(&text);
+    let text = without_terminators(&text);
+    let channels = plotter::channels(&text);
+    let delimiter = if channels.is_some() {
+        b':'
+    } else {
+        options.delimiter.unwrap_or_else(|| sniff(&text))
+    };
+    let mut grid = Grid::new(name, encoding, delimiter);
+    check_size(&grid, &text)?;
+    match channels {
+        Some(channels) => plotter::split(&text, &channels, &mut grid),
+        None => split(&mut grid, &text)?,
+    }
+    Ok(grid)
+}
+
+fn split(grid: &mut Grid, text: &str) -> Result<()> {
+    let mut reader = ReaderBuilder::new()
+        .delimiter(grid.delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut record = StringRecord::new();
+    let mut after_blank = false;
+    loop {
+        let start = reader.position().clone();
+        if !reader
+            .read_record(&mut record)
+            .map_err(|error| anyhow!("{}: {error}", grid.name))?
+        {
+            return Ok(());
+        }
+        // The CSV reader passes over empty lines, but they separate a recording's examples.
+        let source = &text.as_bytes()[start.byte() as usize..reader.position().byte() as usize];
+        let blanks = source.iter().take_while(|&&byte| byte == b'\n').count();
+        let row = grid.push(
+            record.iter(),
+            start.line() as u32 + blanks as u32,
+            after_blank || blanks > 0,
+        );
+        ensure!(
+            !record.as_slice().contains('\n')
+                || source.iter().filter(|&&byte| byte == b'"').count() % 2 == 0,
+            "{}: a quote is opened and never closed; close or remove it",
+            grid.at(row)
+        );
+        // The exact limit is checked once the label and ids are known.
+        ensure!(
+            row.filled <= 2 * MAX_COLUMNS,
+            "{}: {} columns are over the limit of {MAX_COLUMNS}; use fewer",
+            grid.at(row),
+            row.filled
+        );
+        after_blank = row.filled == 0;
+    }
+}
+
+/// Refuses a file past the limits before any of it is stored.
+fn check_size(grid: &Grid, text: &str) -> Result<()> {
+    let (mut rows, mut cells, mut previous) = (0, 0, b'\n');
+    for byte in text.bytes().chain([b'\n']) {
+        let ends_row = byte == b'\n' && previous != b'\n';
+        let padding = byte == b' ' && matches!(previous, b' ' | b'\n');
+        rows += usize::from(ends_row);
+        cells += usize::from(ends_row || (byte == grid.delimiter && !padding));
+        previous = byte;
+    }
+    // One row may be a header.
+    ensure!(
+        rows <= MAX_ROWS + 1,
+        "{} has {rows} lines, over the limit of {MAX_ROWS} rows; use a sample of them",
+        grid.name
+    );
+    ensure!(
+        cells <= MAX_CELLS,
+        "{} has {cells} cells, over the limit of {MAX_CELLS}; use a sample of its rows",
+        grid.name
+    );
+    Ok(())
+}
+/// Removes the "12:34:56.789 -> " that the Arduino serial monitor can put before each line.
+fn without_monitor_times(text: &str) -> Cow<'_, str> {
+    const SHAPE: &[u8] = b"00:00:00.000 ->";
+    fn strip(line: &str) -> Option<&str> {
+        let (time, rest) = line.split_at_checked(SHAPE.len())?;
+        let shape = time
+            .bytes()
+            .map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        shape.eq(SHAPE.iter().copied()).then_some(rest)
+    }
+    if !text.lines().take(20).any(|line| strip(line).is_some()) {
+        return Cow::Borrowed(text);
+    }
+    text.split_inclusive('\n')
+        .map(|line| strip(line).unwrap_or(line))
+        .collect()
+}
+
+/// Removes the semicolon with which some loggers end each line of commas.
+fn without_terminators(text: &str) -> Cow<'_, str> {
+    fn strip(line: &str) -> Option<&str> {
+        line.trim_end()
+            .strip_suffix(';')
+            .filter(|rest| !rest.contains(';'))
+    }
+    let sample = || text.lines().filter(|line| !line.is_empty()).take(50);
+    let ended = sample()
+        .filter_map(strip)
+        .filter(|line| line.matches(',').count() > 1);
+    if 2 * ended.count() <= sample().count() {
+        return Cow::Borrowed(text);
+    }
+    text.lines()
+        .flat_map(|line| [strip(line).unwrap_or(line), "\n"])
+        .collect()
+}
+
+/// The delimiter, judged from a few lines that lie below any title.
+fn sniff(text: &str) -> u8 {
+    let lines = text
+        .lines()
+        .map(str::trim_ascii)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines: Vec<&str> = lines.take(200).collect();
+    let mut sample = String::new();
+    for (count, line) in lines.iter().rev().take(40).enumerate() {
+        if count >= 2 && sample.len() > 1 << 14 {
+            break;
+        }
+        sample.insert(0, '\n');
+        sample.insert_str(0, &line[..line.floor_char_boundary(1 << 18)]);
+    }
+    // Decimal commas would pass for delimiters: there is one in every cell.
+    let marked = sample
+        .lines()
+        .filter(|line| line.contains([';', '\t', '|']));
+    if 2 * marked.count() > sample.lines().count() {
+        sample = ('0'..='9').fold(sample, |sample, digit| {
+            sample.replace(&format!(",{digit}"), &format!(".{digit}"))
+        });
+    }
+    // Padding after a delimiter would pass for one too.
+    let sample = sample
+        .replace(",\t", ",")
+        .replace(";\t", ";")
+        .replace(", ", ",")
+        .replace("; ", ";");
+    let sniffed = Sniffer::new()
+        .quote(Quote::Some(b'"'))
+        .sniff_bytes(sample.as_bytes());
+    match sniffed.map(|found| (found.dialect.delimiter, found.num_fields)) {
+        Ok((delimiter @ (b';' | b'\t' | b'|' | b' '), 2..)) => delimiter,
+        // The sniffer would rather see one column than columns between spaces.
+        _ if !sample.contains(',') => b' ',
+        _ => b',',
+    }
+}
