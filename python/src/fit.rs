@@ -1,10 +1,10 @@
-//! Training, through the jobs that `mfld train` runs.
+//! Training, through the job that `mfld train` runs.
 
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use host::dataset::{Data, Targets, TaskKind};
-use host::fit::{Job, Recipe, Regression, Run};
+use host::dataset::{Targets, TaskKind};
+use host::fit::{Input, Job, Run, with_task};
 use host::model::ModelFile;
 use host::runtime::watch::Watcher;
 use host::with_number;
@@ -56,15 +56,13 @@ fn fit(x: &Examples<'_>, task: TaskKind, targets: Targets, options: &Options) ->
     work::interruptible(x.py(), options.threads, |watcher| {
         let class_weights = options.class_weights()?;
         let recipe = options.recipe(task, &class_weights)?;
-        let data = array.for_training(targets, options.facts())?;
-        with_number!(options.number()?, N => train::<N>(recipe, data, watcher, options.threads))
-            .map(Model)
+        let input = Input::new(recipe, array.for_training(targets, options.facts())?, None)?;
+        with_number!(options.number()?, N => train::<N>(input, watcher, options.threads)).map(Model)
     })
 }
 
 fn train<N: Number>(
-    recipe: Recipe<'_>,
-    data: Data,
+    input: Input<'_>,
     watcher: &dyn Watcher,
     threads: NonZeroUsize,
 ) -> Result<ModelFile> {
@@ -74,18 +72,7 @@ fn train<N: Number>(
         threads: Some(threads),
         watched: None,
     };
-    let model = match data.has_quantities(&recipe.reading) {
-        true => {
-            Regression::<N>::prepare(recipe, &data)?
-                .run(&run.titled(""))?
-                .model
-        }
-        false => {
-            Job::<N>::prepare(recipe, data, None)?
-                .run_unmeasured(&run)?
-                .model
-        }
-    };
+    let model = with_task!(input.task(), T => Job::<N, T>::prepare(input)?.run_unmeasured(&run)?);
     // So that a fitted estimator is in no way unlike one that was pickled or loaded.
     ModelFile::from_bytes(&model.to_bytes()?)
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::{Result, bail, ensure};
 use host::dataset::{Facts, ReadOptions, TaskKind};
 use host::fit::transform::Transform;
-use host::fit::{ClassWeight, Effort, Recipe, Wishes};
+use host::fit::{ClassWeight, Constraints, Effort, Recipe};
 use host::output::text::{listed, quoted};
 use mfld::NumberKind;
 use mfld::field::Families;
@@ -140,7 +140,7 @@ impl Options {
                 task: Some(task),
                 ..ReadOptions::default()
             },
-            wishes: Wishes {
+            constraints: Constraints {
                 families: self.features.as_deref().map(families).transpose()?,
                 ram_bytes: self.ram,
                 flash_bytes: self.flash,

@@ -1,13 +1,14 @@
 //! `train`: the PC reads the files, and the board learns, tests and encodes the model.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args as _, FromArgMatches};
+use host::command::task::Presentation;
 use host::command::terminal;
 use host::command::train::{Args, Report};
-use host::dataset::Rows;
+use host::dataset::{Rows, TaskKind};
 use host::evaluate::Evaluation;
 use host::fit::transform::Transform;
-use host::fit::{Effort, History, Job, Stage};
+use host::fit::{Classes, Effort, History, Input, Job, Normal, Setup, Stage};
 use host::model::ModelFile;
 use mfld::model::Reader;
 use mfld::transform::Form;
@@ -58,18 +59,31 @@ pub(super) fn run<N: Number>(
         .or(resumed.is_none().then_some(Transform::None));
     // Such a board's kernels are the scalar ones, and the PC's trials must agree with them.
     args.compute.is_scalar |= N::KIND == NumberKind::F32 && !emulator.board.has_fpu();
-    let job = &args.job::<N>(resumed)?;
+    let input = args.input(resumed)?;
+    match input.task() {
+        TaskKind::Classify => train::<N, Classes>(emulator, &args, input, shows_profile),
+        TaskKind::Anomaly => train::<N, Normal>(emulator, &args, input, shows_profile),
+        TaskKind::Regress => bail!(
+            "the labels are quantities, and a regressor is trained on the PC; use `mfld train`, or give --task classify"
+        ),
+    }
+}
+
+fn train<N: Number, T: Presentation<Scores = Evaluation>>(
+    emulator: &Emulator,
+    args: &Args,
+    input: Input<'_>,
+    shows_profile: bool,
+) -> Result<Option<Evaluation>> {
+    let job = &Job::<N, T>::prepare(input)?;
     let image = Image::trainer(emulator.board, N::KIND)?;
     let guest = Guest {
         emulator,
         image: &image,
-        job,
+        setup: &job.setup,
         is_scalar: args.compute.is_scalar,
     };
-    let (place, _) = guest.place_for(
-        job.shape(job.train.rows.count(), job.transform()),
-        &job.train.rows,
-    )?;
+    let (place, _) = guest.place_for(job.shape(), &job.setup.train.rows)?;
     if N::KIND == NumberKind::F32 && !emulator.board.has_fpu() {
         log::info!(
             "{} has no FPU, so f32 is slow; --number i16 suits it",
@@ -79,7 +93,7 @@ pub(super) fn run<N: Number>(
 
     // With a hold-out the board may run several times, and the last run makes the model that is saved.
     let (mut last, mut correct) = (None, None);
-    let report = Report::of(&args, job, &(), &mut |trainer, stage| {
+    let report = Report::of(args, job, &(), &mut |trainer, stage| {
         let (history, boot) = guest.fit(trainer, stage)?;
         if stage.test.is_some() {
             *correct.get_or_insert(0) += boot.correct;
@@ -89,8 +103,8 @@ pub(super) fn run<N: Number>(
     })?;
     let Some(boot) = last else {
         log::info!("whitening takes floats, which the i16 image lacks, so the board did not run");
-        report.print("on the PC", job.backend::<f32>().name(), json!({}))?;
-        return Ok(report.fitted.evaluation);
+        report.print("on the PC", job.setup.backend::<f32>().name(), json!({}))?;
+        return Ok(report.fitted.scores);
     };
     let (board, place) = (
         emulator.board.name,
@@ -113,14 +127,14 @@ pub(super) fn run<N: Number>(
     if let Some(tally) = boot.tally.filter(|_| shows_profile) {
         functions::show(&image, &tally)?;
     }
-    Ok(report.fitted.evaluation)
+    Ok(report.fitted.scores)
 }
 
 /// A job, and the board that runs it.
 struct Guest<'a, N: Number> {
     emulator: &'a Emulator,
     image: &'a Image,
-    job: &'a Job<'a, N>,
+    setup: &'a Setup<'a, N>,
     is_scalar: bool,
 }
 
@@ -177,7 +191,7 @@ impl<N: Number> Guest<'_, N> {
             bytes <= flash,
             "{}: its {} rows need {bytes} bytes, and {board} has {} free in RAM and {flash} in flash; \
              use fewer rows or a larger --board",
-            self.job.recipe.data.display(),
+            self.setup.recipe.data.display(),
             rows.count(),
             ram - network,
         );
@@ -190,11 +204,12 @@ impl<N: Number> Guest<'_, N> {
         trainer: &mut Trainer<'_, N>,
         &Stage { rows, test, .. }: &Stage<'_, N>,
     ) -> Result<(History, Boot)> {
-        let (job, (place, remembered_rows)) = (self.job, self.place_for(*trainer.shape(), rows)?);
+        let (setup, (place, remembered_rows)) =
+            (self.setup, self.place_for(*trainer.shape(), rows)?);
         let mut machine = self.emulator.machine(self.image)?;
         machine.write(
             START_MODEL,
-            &ModelFile::new(trainer, job.description.clone()).to_bytes()?,
+            &ModelFile::new(trainer, setup.description.clone()).to_bytes()?,
         )?;
         let training_rows = [bytemuck::cast_slice(&rows.readings), &rows.labels[..]].concat();
         match place {
@@ -208,8 +223,8 @@ impl<N: Number> Guest<'_, N> {
             rows_in_flash: place == Place::Flash,
             remembered_rows,
             test_rows: test.map_or(0, Rows::count),
-            fit: job.resumed.is_none(),
-            load: job.resumed.is_some() || !(diagonal || has_plain_scaler(trainer, rows)?),
+            fit: setup.resumed.is_none(),
+            load: setup.resumed.is_some() || !(diagonal || has_plain_scaler(trainer, rows)?),
             diagonal,
             scalar: self.is_scalar,
         });
@@ -231,8 +246,8 @@ impl<N: Number> Guest<'_, N> {
     /// with, so there the PC does, as it does for the other forms.
     fn estimates_diagonal(&self) -> bool {
         N::KIND == NumberKind::F32
-            && self.job.resumed.is_none()
-            && self.job.transform() == Transform::Diagonal
+            && self.setup.resumed.is_none()
+            && self.setup.transform() == Transform::Diagonal
     }
 }
 

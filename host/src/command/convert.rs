@@ -1,4 +1,4 @@
-//! `mfld convert`.
+//! `mfld convert`: carries a model to the other number type, and scores the result.
 
 use std::path::PathBuf;
 
@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use mfld::{Number, NumberKind};
 
 use super::options::{Force, NUMBERS, Reading, one_of};
-use super::{regress, terminal};
-use crate::dataset::{Data, Labels};
-use crate::evaluate::Evaluation;
+use super::task::Presentation;
+use super::terminal;
+use crate::fit::Purpose;
 use crate::model::ModelFile;
 use crate::output::files::Kind;
 
@@ -29,7 +29,7 @@ pub struct Args {
     reading: Reading,
 }
 
-pub fn run<N: Number>(args: &Args, model: ModelFile) -> Result<()> {
+pub fn run<N: Number, T: Presentation>(args: &Args, model: ModelFile) -> Result<()> {
     let number = N::KIND.name();
     ensure!(
         model.number != N::KIND,
@@ -38,22 +38,12 @@ pub fn run<N: Number>(args: &Args, model: ModelFile) -> Result<()> {
     );
     args.force
         .check(&args.out, Kind::Model, [args.data.as_path()])?;
-    if model.is_regressor() {
-        return regress::convert::<N>(model, &args.data, &args.reading.options(), &args.out);
-    }
-    let data = Data::read_like(
-        &model.description,
-        &args.data,
-        &args.reading.options(),
-        Labels::Known,
-    )?;
+    let options = args.reading.options();
+    let data = T::read(&model.description, &args.data, &options, Purpose::Testing)?;
     let description = data.redescribe(&model.description, N::KIND);
     let model = model.converted(N::KIND, description)?;
-    let accuracy =
-        100.0 * Evaluation::of_file(&model, &data.rows::<N>(&model.description)?)?.accuracy();
+    let scores = T::score(&model, &T::examples::<N>(&data, &model.description)?)?;
     let saved = model.save(&args.out)?;
-    let (out, data) = (saved.display(), args.data.display());
-    terminal::print(&format!(
-        "saved {out} in {number}: {accuracy:.2}% on {data}"
-    ))
+    terminal::print(&T::describe_scores("", &model, &scores))?;
+    terminal::print(&format!("saved {} in {number}", saved.display()))
 }

@@ -1,19 +1,20 @@
-//! `mfld eval`.
+//! `mfld eval`: a model's scores on labelled data, and what it makes of that data as a stream.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use mfld::Number;
 use serde_json::json;
 
 use super::options::Reading;
 use super::stream::StreamArgs;
-use super::{regress, report, terminal, watching};
+use super::task::Presentation;
+use super::{terminal, watching};
+use crate::dataset::Data;
 use crate::dataset::Logs;
-use crate::dataset::{Data, Labels, ReadOptions};
-use crate::evaluate::Evaluation;
 use crate::evaluate::drift::Drift;
 use crate::evaluate::events::Tally;
+use crate::fit::Purpose;
 use crate::model::ModelFile;
 use crate::output::files;
 
@@ -31,38 +32,24 @@ pub struct Args {
     reading: Reading,
 }
 
-pub fn run<N: Number>(args: &Args, model: &ModelFile) -> Result<()> {
-    if model.is_regressor() {
-        let plot = args.stream.plot_alone([&args.model, &args.data])?;
-        return regress::eval::<N>(
-            model,
-            (&args.data, &args.reading.options()),
-            plot,
-            args.json,
-        );
+pub fn run<N: Number, T: Presentation>(args: &Args, model: &ModelFile) -> Result<()> {
+    let (description, mut options) = (&model.description, args.reading.options());
+    if T::STREAMS {
+        options.logs = Logs::Beside;
     }
-    let options = ReadOptions {
-        logs: Logs::Beside,
-        ..args.reading.options()
+    let data = T::read(description, &args.data, &options, Purpose::Testing)?;
+    let examples = T::examples::<N>(&data, description)?;
+    let scores = T::score(model, &examples)?;
+    T::note_weakness(model, &scores);
+    let watch = || {
+        let spreads = model.spreads::<N>();
+        Drift::of(&model.model(&mut Vec::new())?, &spreads, &examples.rows)
     };
-    let (description, is_detector) = (&model.description, model.is_detector());
-    let labels = if is_detector {
-        Labels::Growing
-    } else {
-        Labels::Known
-    };
-    let data = Data::read_like(description, &args.data, &options, labels)?;
-    let (rows, mut memory) = (data.rows::<N>(description)?, Vec::new());
-    let loaded = model.model(&mut memory)?;
-    let (evaluation, drift) = (
-        Evaluation::of(&loaded, &rows)?,
-        Drift::of(&loaded, &model.spreads::<N>(), &rows)?,
-    );
-    report::note_missed(&evaluation, model.classes());
+    let drift = T::STREAMS.then(watch).transpose()?;
 
     let tally = match &data {
         Data::Recordings(set, _, is_cut)
-            if !is_detector
+            if T::COUNTS_EVENTS
                 && set.logs.iter().all(|log| log.has_labels)
                 && (*is_cut || set.unmarked.is_some() || options.window.is_some()) =>
         {
@@ -82,31 +69,23 @@ pub fn run<N: Number>(args: &Args, model: &ModelFile) -> Result<()> {
     if tally.is_none()
         && let Some(path) = args.stream.plot_alone([&args.model, &args.data])?
     {
-        let plot = if is_detector {
-            watching::detection_plot(&evaluation)
-        } else {
-            watching::drift_plot(&drift)
-        };
-        files::save(path, plot?.as_bytes())?;
+        let plot = T::plot(model, &scores).or_else(|| drift.as_ref().map(watching::drift_plot));
+        files::save(path, plot.context("there is nothing to plot")??.as_bytes())?;
     }
     if args.json {
-        let mut facts = json!({
-            "task": model.task_kind().name(),
-            "classes": model.classes(),
-            "events_found": tally.map(|tally| tally.found),
-            "events_missed": tally.map(|tally| tally.missed),
-            "events_false": tally.map(|tally| tally.unfounded),
-        });
-        report::add_scores(&mut facts, "", Some(&evaluation));
-        watching::add_detection(&mut facts, "", is_detector.then_some(&evaluation));
-        watching::add_drift(&mut facts, &drift, description);
+        let mut facts = json!({ "task": T::KIND.name() });
+        T::add_facts(&mut facts, "", model, Some(&scores));
+        if let Some(drift) = &drift {
+            facts["events_found"] = json!(tally.map(|tally| tally.found));
+            facts["events_missed"] = json!(tally.map(|tally| tally.missed));
+            facts["events_false"] = json!(tally.map(|tally| tally.unfounded));
+            watching::add_drift(&mut facts, drift, description);
+        }
         return terminal::print_json(&facts);
     }
-    let mut text = match is_detector {
-        true => watching::detection(&evaluation, ""),
-        false => report::evaluation(&evaluation, "accuracy", model.classes()),
-    };
-    text.extend(watching::drift(&drift, description).map(|line| format!("\n{line}")));
+    let mut text = T::describe_scores("", model, &scores);
+    let drifted = drift.and_then(|drift| watching::drift(&drift, description));
+    text.extend(drifted.map(|line| format!("\n{line}")));
     if let Some(Tally {
         found,
         missed,

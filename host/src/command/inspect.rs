@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::report::{self, short};
-use super::{regress, terminal};
+use super::terminal;
 use crate::fit::transform::Transform;
 use crate::model::{ModelFile, Weights};
 use crate::output::text::printable;
@@ -47,14 +47,11 @@ pub fn run<N: Number>(args: &Args, model: &ModelFile) -> Result<()> {
     } = model.weights.header;
     let columns = columns(model);
     // A regressor's columns have clips of their own, and any matrix is folded in.
-    let transform = match model.is_regressor() {
-        true => Transform::None,
-        false => Transform::of(&model.weights),
-    };
+    let transform = Transform::of(&model.weights);
     let window = model.description.windowing.as_ref();
     let lower = |value: &dyn std::fmt::Debug| format!("{value:?}").to_lowercase();
     let meaning = match model.is_regressor() {
-        true => ("outputs", regress::output_facts(model)),
+        true => ("outputs", report::output_facts(model)),
         false => ("classes", json!(model.classes())),
     };
     let facts = [

@@ -14,13 +14,13 @@ pub mod options;
 mod parity;
 mod predict;
 mod record;
-mod regress;
 mod report;
 mod size;
 pub mod spelling;
 mod stream;
 mod strip;
 mod sweep;
+pub mod task;
 mod teach;
 pub mod terminal;
 pub mod train;
@@ -32,6 +32,7 @@ use clap_complete::Shell;
 use mfld::NumberKind;
 
 use crate::export::Target;
+use crate::fit::with_task;
 use crate::model::ModelFile;
 use crate::with_number;
 
@@ -105,12 +106,21 @@ impl Command {
         match self {
             Self::Data(args) => data::run(args),
             Self::Train(args) => train::run::<N>(args, model),
-            Self::Predict(args) => predict::run::<N>(args, &given(model)?),
-            Self::Eval(args) => eval::run::<N>(args, &given(model)?),
+            Self::Predict(args) => {
+                let model = given(model)?;
+                with_task!(model.task_kind(), T => predict::run::<N, T>(args, &model))
+            }
+            Self::Eval(args) => {
+                let model = given(model)?;
+                with_task!(model.task_kind(), T => eval::run::<N, T>(args, &model))
+            }
             Self::Teach(args) => teach::run::<N>(args, given(model)?),
             Self::Inspect(args) => inspect::run::<N>(args, &given(model)?),
             Self::Size(args) => size::run::<N>(args, model),
-            Self::Convert(args) => convert::run::<N>(args, given(model)?),
+            Self::Convert(args) => {
+                let model = given(model)?;
+                with_task!(model.task_kind(), T => convert::run::<N, T>(args, model))
+            }
             Self::Strip(args) => strip::run(args, given(model)?),
             Self::Export(args) => export::run::<N>(args, &given(model)?),
             Self::Device(args) => device::run(args),

@@ -1,15 +1,15 @@
-//! `mfld predict`.
+//! `mfld predict`: a model's answer to each row, or the events that it finds in a recording.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use mfld::{Answer, Number};
+use mfld::Number;
 
 use super::options::Reading;
+use super::report;
 use super::stream::StreamArgs;
-use super::{regress, report};
-use crate::dataset::Labels;
-use crate::evaluate::{self, drift};
+use super::task::Presentation;
+use crate::fit::Purpose;
 use crate::model::ModelFile;
 
 #[derive(clap::Args)]
@@ -29,18 +29,14 @@ pub struct Args {
     reading: Reading,
 }
 
-pub fn run<N: Number>(args: &Args, model: &ModelFile) -> Result<()> {
-    if model.is_regressor() {
-        ensure!(
-            !args.events && !args.stream.is_given(),
-            "a regressor finds no events; leave out --events, --hop and --plot, or draw its estimates with `mfld eval --plot`"
-        );
-        return regress::predict::<N>(model, &args.data, &args.reading.options(), args.all);
-    }
+pub fn run<N: Number, T: Presentation>(args: &Args, model: &ModelFile) -> Result<()> {
+    ensure!(
+        T::STREAMS || !(args.events || args.stream.is_given()),
+        "a regressor finds no events; leave out --events, --hop and --plot, or draw its estimates with `mfld eval --plot`"
+    );
+    let (description, options) = (&model.description, args.reading.options());
     if args.events {
-        let logs = model
-            .description
-            .logs(&args.data, &args.reading.options())?;
+        let logs = description.logs(&args.data, &options)?;
         let events = args
             .stream
             .follow::<N>(model, &logs, [&args.model, &args.data])?;
@@ -55,27 +51,6 @@ pub fn run<N: Number>(args: &Args, model: &ModelFile) -> Result<()> {
         !args.stream.is_given(),
         "--hop and --plot are for a stream; give --events too"
     );
-    let rows = model
-        .description
-        .read::<N>(&args.data, &args.reading.options(), Labels::Unread)?;
-    let (mut answers, listed) = (Vec::new(), if args.all { model.classes().len() } else { 0 });
-    let mut memory = Vec::new();
-    let loaded = model.model(&mut memory)?;
-    evaluate::answer(&loaded, &rows, |_, prediction| {
-        let each = (0..=u8::MAX)
-            .take(listed)
-            .map(|class| prediction.probability(class));
-        answers.push((prediction.answer(), each.collect()));
-    })?;
-    let cause = |(row, (answer, _)): (usize, &(Answer, _))| {
-        let input = loaded
-            .known
-            .strangest(answer.best, rows.row(row))
-            .filter(|_| answer.class().is_none());
-        drift::sources(&model.description, input.as_slice()).concat()
-    };
-    let causes = model
-        .is_detector()
-        .then(|| answers.iter().enumerate().map(cause).collect());
-    report::print_answers(model.classes(), args.all, answers, causes)
+    let data = T::read(description, &args.data, &options, Purpose::Answering)?;
+    T::print_answers(model, &data.rows::<N>(description)?, args.all)
 }

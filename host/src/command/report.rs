@@ -4,18 +4,16 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use console::{Alignment, measure_text_width, pad_str};
 use mfld::field::{Event, Family, Gate, StreamShape, WindowShape};
 use mfld::model::Unit;
-use mfld::{Answer, Number};
+use mfld::{Answer, Estimate, Number};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::boards::costs::Cost;
 use crate::dataset::Windowing;
-use crate::evaluate::Evaluation;
 use crate::model::ModelFile;
-use crate::output::text::{counted, csv_text, listed, printable, quoted};
+use crate::output::text::{counted, csv_text, printable};
 
 /// Prints a row of CSV for each answer. With `all`, each has every class's probability too. Any
 /// `causes` come last.
@@ -59,6 +57,48 @@ pub fn print_answers(
         )?;
     }
     Ok(io::stdout().write_all(&writer.into_inner()?)?)
+}
+
+/// Prints a row of CSV for each row's estimates. With `all`, each has its strangeness too.
+pub fn print_estimates(
+    model: &ModelFile,
+    answers: Vec<(Vec<Estimate>, f32)>,
+    all: bool,
+) -> Result<()> {
+    let strange = answers
+        .iter()
+        .filter(|(_, strangeness)| *strangeness > 1.0)
+        .count();
+    if strange > 0 {
+        log::info!(
+            "the intervals promise nothing for {} unlike those that the model learned from; --all shows each row's strangeness",
+            counted(strange, "row")
+        );
+    }
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let titles = model.classes().iter().flat_map(|name| {
+        ["value", "low", "high"].map(|part| match model.classes() {
+            [_] => part.to_owned(),
+            _ => csv_text(&format!("{part}({name})")).into_owned(),
+        })
+    });
+    writer.write_record(titles.chain(all.then(|| "strangeness".to_owned())))?;
+    for (estimates, strangeness) in answers {
+        let numbers = estimates
+            .iter()
+            .flat_map(|own| [own.value, own.low, own.high]);
+        let cells = numbers.map(|number| number.to_string());
+        writer.write_record(cells.chain(all.then(|| format!("{strangeness:.4}"))))?;
+    }
+    Ok(io::stdout().write_all(&writer.into_inner()?)?)
+}
+
+/// Each output's name and meaning.
+pub fn output_facts(model: &ModelFile) -> Value {
+    let each = model.classes().iter().zip(&model.outputs).map(|(name, output)| {
+        json!({ "name": name, "center": short(output.center), "spread": short(output.spread), "margin": short(output.margin) })
+    });
+    each.collect()
 }
 
 /// Prints a row of CSV for each event. Among several recordings, each row also names its own.
@@ -152,99 +192,6 @@ fn gate_name(gate: Gate) -> &'static str {
         Gate::STATES => "states",
         Gate::GESTURES => "gestures",
         _ => "gestures and rest",
-    }
-}
-
-/// Adds an evaluation's keys to an object, or nulls if there was none.
-pub fn add_scores(facts: &mut Value, prefix: &str, evaluation: Option<&Evaluation>) {
-    for (key, value) in [
-        ("accuracy", json!(evaluation.map(Evaluation::accuracy))),
-        (
-            "balanced_accuracy",
-            json!(evaluation.map(Evaluation::balanced_accuracy)),
-        ),
-        (
-            "baseline_accuracy",
-            json!(evaluation.map(|test| test.baseline().1)),
-        ),
-        ("log_loss", json!(evaluation.map(Evaluation::log_loss))),
-        (
-            "refused",
-            json!(evaluation.map(|test| test.refused as f64 / test.rows() as f64)),
-        ),
-        ("rows", json!(evaluation.map(Evaluation::rows))),
-    ] {
-        facts[format!("{prefix}{key}")] = value;
-    }
-    facts["confusion"] = json!(evaluation.map(|test| &test.confusion));
-}
-
-/// The confusion matrix and then a summary, which starts with `title`.
-pub fn evaluation(evaluation: &Evaluation, title: &str, classes: &[String]) -> String {
-    const CORNER: &str = "true \\ predicted";
-    let names: Vec<String> = classes.iter().map(|name| printable(name)).collect();
-    let side = names
-        .iter()
-        .map(|name| measure_text_width(name))
-        .fold(CORNER.len(), usize::max);
-    let digits = evaluation
-        .confusion
-        .iter()
-        .flatten()
-        .max()
-        .map_or(1, |count| count.to_string().len());
-    let mut text = String::new();
-    let mut line = |first: &str, cells: Vec<String>, last: &str| {
-        text += &pad_str(first, side, Alignment::Left, None);
-        for (cell, name) in cells.iter().zip(&names) {
-            text += &pad_str(
-                cell,
-                2 + measure_text_width(name).max(digits),
-                Alignment::Right,
-                None,
-            );
-        }
-        _ = writeln!(text, "{last:>9}");
-    };
-    line(CORNER, names.clone(), "recall");
-    for (truth, row) in evaluation.confusion.iter().enumerate() {
-        let recall = evaluation
-            .recall(truth)
-            .map_or("-".to_owned(), |recall| format!("{:.1}%", 100.0 * recall));
-        line(
-            &names[truth],
-            row.iter().map(usize::to_string).collect(),
-            &recall,
-        );
-    }
-    let (share, loss) = (100.0 * evaluation.accuracy(), evaluation.log_loss());
-    let (correct, rows, refused) = (evaluation.correct(), evaluation.rows(), evaluation.refused);
-    _ = write!(
-        text,
-        "\n{title}: {share:.2}% ({correct} of {rows} rows), log loss {loss:.4}"
-    );
-    let (commonest, baseline) = evaluation.baseline();
-    _ = write!(
-        text,
-        "\nalways answering {} gives {:.2}%, and the mean recall is {:.2}%",
-        quoted(&classes[commonest]),
-        100.0 * baseline,
-        100.0 * evaluation.balanced_accuracy()
-    );
-    if refused > 0 {
-        _ = write!(
-            text,
-            "\n\"none of these\" is the answer to {refused} of the rows, which count above by their nearest class"
-        );
-    }
-    text
-}
-
-/// Says so if a class is never found, which a high accuracy can hide.
-pub fn note_missed(evaluation: &Evaluation, classes: &[String]) {
-    if evaluation.missed().next().is_some() {
-        let missed = listed(evaluation.missed().map(|class| &classes[class]));
-        log::info!("the model never finds {missed}: the recall is 0");
     }
 }
 

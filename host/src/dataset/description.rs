@@ -115,17 +115,13 @@ impl Data {
 
     /// Tells these values and labels from others.
     pub fn checksum(&self) -> u32 {
-        let (crc, table) = (
-            Crc::<u32>::new(&CRC_32_ISO_HDLC),
-            if let Self::Table(table) = self {
-                &table.values[..]
-            } else {
-                &[]
-            },
-        );
+        let (table, targets) = match self {
+            Self::Table(table) => (&table.values[..], &table.targets),
+            Self::Recordings(set, ..) => (&[][..], &set.targets),
+        };
+        let crc = Crc::<u32>::new(&CRC_32_ISO_HDLC);
         let mut digest = crc.digest();
-        table
-            .iter()
+        (table.iter().chain(targets))
             .chain(self.examples().iter().flatten())
             .for_each(|value| digest.update(&value.to_le_bytes()));
         digest.update(self.labels());
@@ -157,7 +153,8 @@ impl Data {
 
     /// What `model` would say of it in `number`: all but the units stay.
     pub fn redescribe(&self, model: &Description, number: NumberKind) -> Description {
-        let own = self.describe(number);
+        let mut own = self.describe(number);
+        own.schema.classes.clone_from(&model.schema.classes);
         match (own.windowing, &model.windowing) {
             (Some(Windowing { units, .. }), Some(old)) => Description::of_recordings(
                 own.schema.classes,

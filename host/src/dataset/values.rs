@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use mfld::{Number, Output, ValueSamples};
 
-use super::description::{Data, Description, check_is_table, part};
+use super::description::{Data, Description, check_is_table};
 use super::layouts::found::Labels;
 use super::rows::Rows;
 use super::{classes, table};
@@ -15,24 +15,40 @@ use crate::read::options::{ReadOptions, TaskKind};
 /// The output of a regressor of recordings, whose labels lie in no column.
 pub(super) const UNNAMED: &str = "value";
 
-/// Rows that all have the first class, and each one's quantities.
+/// Rows, and each one's quantities. A regressor's rows all have the first class, and a classifier's have
+/// no quantities.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Valued<N> {
     pub rows: Rows<N>,
     /// Row after row.
     pub values: Vec<f32>,
+    /// The same as the file has them, which is what scores are measured against.
+    pub exact: Vec<f64>,
     pub outputs: usize,
 }
 
+impl<N: Number> From<Rows<N>> for Valued<N> {
+    fn from(rows: Rows<N>) -> Self {
+        Self::new(rows, Vec::new(), 0)
+    }
+}
+
 impl<N: Number> Valued<N> {
+    pub fn new(rows: Rows<N>, exact: Vec<f64>, outputs: usize) -> Self {
+        Self {
+            rows,
+            values: exact.iter().map(|&value| value as f32).collect(),
+            exact,
+            outputs,
+        }
+    }
+
     /// The examples of `data`, in the units of `model`.
     pub fn of(data: &Data, model: &Description) -> Result<Self> {
         let mut rows = data.rows(model)?;
         let values = match data {
-            Data::Table(table) => table.targets.iter().map(|&value| value as f32).collect(),
-            Data::Recordings(set, ..) if !set.targets.is_empty() => {
-                set.targets.iter().map(|&value| value as f32).collect()
-            }
+            Data::Table(table) => table.targets.clone(),
+            Data::Recordings(set, ..) if !set.targets.is_empty() => set.targets.clone(),
             Data::Recordings(..) => {
                 let level = |name: &String| {
                     classes::numeric(name).with_context(|| {
@@ -47,41 +63,21 @@ impl<N: Number> Valued<N> {
                     .iter()
                     .map(level)
                     .collect::<Result<Vec<_>>>()?;
-                let value = |&label: &u8| levels[usize::from(label)] as f32;
+                let value = |&label: &u8| levels[usize::from(label)];
                 rows.labels.iter().map(value).collect()
             }
         };
         rows.labels.fill(0);
-        Ok(Self {
-            rows,
-            values,
-            outputs: model.schema.classes.len(),
-        })
-    }
-
-    /// Reads test rows as the regressor's own data was read.
-    pub fn read(model: &Description, path: &Path, options: &ReadOptions) -> Result<Self> {
-        Self::of(
-            &Data::read_for_regressor(model, &part(path, true), options, true)?,
-            model,
-        )
+        Ok(Self::new(rows, values, model.schema.classes.len()))
     }
 
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values[row * self.outputs..][..self.outputs]
     }
 
-    /// A copy of some rows.
-    pub fn select(&self, rows: &[usize]) -> Self {
-        Self {
-            rows: self.rows.select(rows),
-            values: rows
-                .iter()
-                .flat_map(|&row| self.row(row))
-                .copied()
-                .collect(),
-            outputs: self.outputs,
-        }
+    /// The same quantities, for other forms of the rows.
+    pub fn with_rows<M: Number>(&self, rows: Rows<M>) -> Valued<M> {
+        Valued::new(rows, self.exact.clone(), self.outputs)
     }
 
     /// What standardises each quantity.

@@ -20,7 +20,7 @@ pub fn estimate<N: Number>(file: &ModelFile, rows: &Rows<N>) -> Result<Vec<(Vec<
 
 /// One output's true values, each beside its estimate.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Errors(pub Vec<(f32, Estimate)>);
+pub struct Errors(pub Vec<(f64, Estimate)>);
 
 impl Errors {
     /// Those of each output.
@@ -28,7 +28,7 @@ impl Errors {
         let answers = estimate(file, &test.rows)?;
         let own = |output: usize| {
             let pair = |(row, (estimates, _)): (usize, &(Vec<Estimate>, f32))| {
-                (test.row(row)[output], estimates[output])
+                (test.exact[row * test.outputs + output], estimates[output])
             };
             Self(answers.iter().enumerate().map(pair).collect())
         };
@@ -37,8 +37,7 @@ impl Errors {
 
     /// How far each estimate is off.
     pub fn sizes(&self) -> impl Iterator<Item = f64> {
-        let size =
-            |(truth, estimate): &(f32, Estimate)| f64::from(estimate.value) - f64::from(*truth);
+        let size = |(truth, estimate): &(f64, Estimate)| f64::from(estimate.value) - truth;
         self.0.iter().map(size).map(f64::abs)
     }
 
@@ -52,7 +51,7 @@ impl Errors {
 
     /// The RMSE of always answering the rows' mean.
     pub fn baseline_rmse(&self) -> f64 {
-        let truths = || self.0.iter().map(|&(truth, _)| f64::from(truth));
+        let truths = || self.0.iter().map(|&(truth, _)| truth);
         let middle = self.mean(truths());
         self.mean(truths().map(|truth| (truth - middle).powi(2)))
             .sqrt()
@@ -66,8 +65,9 @@ impl Errors {
 
     /// The share of the true values that lie in their intervals.
     pub fn coverage(&self) -> f64 {
-        let holds =
-            |(truth, estimate): &(f32, Estimate)| (estimate.low..=estimate.high).contains(truth);
+        let holds = |(truth, estimate): &(f64, Estimate)| {
+            (f64::from(estimate.low)..=estimate.high.into()).contains(truth)
+        };
         self.mean(self.0.iter().map(holds).map(f64::from))
     }
 

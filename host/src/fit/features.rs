@@ -29,7 +29,7 @@ const NARROW: Families = Families::PAIRS.and(Families::MOMENTS);
 
 /// What the user asks of a model of recordings.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Wishes {
+pub struct Constraints {
     pub families: Option<Families>,
     pub ram_bytes: Option<usize>,
     pub flash_bytes: Option<usize>,
@@ -39,7 +39,7 @@ pub struct Wishes {
 /// What a new model of `data` says of it, with so many particles, and at most so many centres.
 pub fn describe<N: Number>(
     data: &Data,
-    wishes: &Wishes,
+    constraints: &Constraints,
     particles: usize,
     centers: usize,
     is_detector: bool,
@@ -49,7 +49,7 @@ pub fn describe<N: Number>(
         (data, description.windowing.clone())
     else {
         ensure!(
-            *wishes == Wishes::default(),
+            *constraints == Constraints::default(),
             "--features, --ram, --flash and --hop are for recordings, and this is a table; give --window ROWS if it is a sensor's log"
         );
         return Ok(description);
@@ -57,7 +57,11 @@ pub fn describe<N: Number>(
     let (validation, classes) = (Validation::new(set, *is_cut), data.classes().len());
     let board = Capacity::of_served(N::KIND, particles, windowing.shape.channels, classes).filter(
         |(_, board)| {
-            (wishes.families, wishes.ram_bytes, wishes.flash_bytes) == (None, None, None)
+            (
+                constraints.families,
+                constraints.ram_bytes,
+                constraints.flash_bytes,
+            ) == (None, None, None)
                 && board.room.inputs < MOST_INPUTS
         },
     );
@@ -70,10 +74,10 @@ pub fn describe<N: Number>(
         suits_board: &|shape| board.is_none_or(|(_, board)| board.suits::<N>(shape)),
         validation: &validation,
         is_detector,
-        wishes,
+        constraints,
         cost: &|shape| Cost::of::<N>(shape, particles, classes, centers.max(classes)),
     };
-    let (shape, score) = match wishes.families {
+    let (shape, score) = match constraints.families {
         Some(families) => {
             let shape = validation.shape(families);
             ensure!(
@@ -101,7 +105,7 @@ pub fn describe<N: Number>(
     let (timing, thresholds) = fit_listening(
         set,
         *is_cut,
-        wishes.hop,
+        constraints.hop,
         score.map_or(0.0, |score| score.wrong),
     );
     (windowing.timing, windowing.thresholds) = (Some(timing), thresholds);
@@ -131,7 +135,7 @@ type Found = (WindowShape, Score);
 struct Choice<'a> {
     is_detector: bool,
     validation: &'a Validation<'a>,
-    wishes: &'a Wishes,
+    constraints: &'a Constraints,
     /// Whether any served board with this number type and these particles holds such windows.
     suits_board: &'a (dyn Fn(WindowShape) -> bool + Sync),
     cost: &'a (dyn Fn(WindowShape) -> Cost + Sync),
@@ -164,13 +168,13 @@ impl Choice<'_> {
             (
                 "--ram",
                 cost.ram_bytes,
-                self.wishes.ram_bytes,
+                self.constraints.ram_bytes,
                 "fewer channels",
             ),
             (
                 "--flash",
                 cost.flash_bytes,
-                self.wishes.flash_bytes,
+                self.constraints.flash_bytes,
                 "fewer --particles",
             ),
         ] {
@@ -196,7 +200,7 @@ impl Choice<'_> {
             .min_by_key(|&family| self.inputs(family.into()))
         else {
             let size = |&family: &Family| match self.cost(family.into()) {
-                cost if self.wishes.flash_bytes.is_some() => cost.flash_bytes,
+                cost if self.constraints.flash_bytes.is_some() => cost.flash_bytes,
                 cost => cost.ram_bytes,
             };
             broad

@@ -49,7 +49,17 @@ impl History {
     }
 }
 
-/// How to take a trainer through its schedule.
+/// One schedule to run.
+pub struct Stage<'a, N> {
+    pub title: &'a str,
+    pub rows: &'a Rows<N>,
+    pub test: Option<&'a Rows<N>>,
+}
+
+/// Takes a trainer through its schedule, here or on a board, unless it is stopped.
+pub type Engine<'a, N> = &'a mut dyn FnMut(&mut Trainer<'_, N>, &Stage<'_, N>) -> Result<History>;
+
+/// How to take a trainer through its schedule on the PC.
 pub struct Run<'a, N> {
     pub watcher: &'a dyn Watcher,
     /// What the watcher is told that it is.
@@ -67,6 +77,14 @@ impl<'a, N: Number> Run<'a, N> {
             title,
             threads: self.threads,
             watched: None,
+        }
+    }
+
+    /// The [`Engine`] that trains here.
+    pub fn engine(&self) -> impl FnMut(&mut Trainer<'_, N>, &Stage<'_, N>) -> Result<History> {
+        |trainer, stage| {
+            let run = self.titled(stage.title);
+            run.train(trainer, &stage.rows.samples()?)
         }
     }
 

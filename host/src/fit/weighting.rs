@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result};
 
 use crate::dataset::class_position;
+use crate::error::{Parameter, Problem};
 use crate::output::text::{listed, quoted};
 
 /// By default a class gains weight once the commonest outnumbers it by this much, and at the square of
@@ -13,7 +14,7 @@ const RARE: f64 = 3.0;
 /// Fewer rows may be slips.
 const FEWEST_ROWS: usize = 3;
 
-/// One of the user's wishes. Later ones prevail.
+/// One rule for the weights. Later ones prevail.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ClassWeight {
     Auto,
@@ -21,7 +22,7 @@ pub enum ClassWeight {
     Balanced,
     /// Every row counts alike.
     None,
-    /// A row of this class counts so many times, and one of a class that has no weight yet counts once.
+    /// A row of this class counts this many times, and one of a class that has no weight yet counts once.
     Of(String, f32),
 }
 
@@ -47,10 +48,10 @@ impl ClassWeight {
         }
         if let Self::Of(name, weight) = self {
             let class = class_position(classes, name).with_context(|| {
-                format!(
-                    "--class-weight names {}, which is none of the classes ({})",
-                    quoted(name),
-                    listed(classes)
+                let (name, classes) = (quoted(name), listed(classes));
+                Problem::about(
+                    Parameter::ClassWeight,
+                    format!("names {name}, which is none of the classes ({classes})"),
                 )
             })?;
             weights[class] = *weight;
@@ -73,11 +74,11 @@ pub fn defaults(counts: &[usize]) -> Vec<f64> {
     counts.iter().map(weight).collect()
 }
 
-/// The largest weight over the least, rounded up, where `wishes` has 0 for a default.
-pub fn imbalance(wishes: &[f32], counts: &[usize]) -> usize {
-    let weights = wishes
+/// The largest weight over the least, rounded up, where `asked` has 0 for a default.
+pub fn imbalance(asked: &[f32], counts: &[usize]) -> usize {
+    let weights = asked
         .iter()
         .zip(defaults(counts))
-        .map(|(&wish, default)| if wish > 0.0 { wish.into() } else { default });
+        .map(|(&own, default)| if own > 0.0 { own.into() } else { default });
     (weights.clone().fold(0.0, f64::max) / weights.fold(f64::MAX, f64::min)).ceil() as usize
 }

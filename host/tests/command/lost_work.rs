@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use clap::{Args as _, FromArgMatches};
 use host::command::train::{Args, Report};
+use host::fit::{Job, with_task};
 use host::model::ModelFile;
 use host::runtime::watch::Watcher;
 
@@ -37,13 +38,13 @@ fn stopped(folder: &Folder, line: &str, after: usize) -> Option<String> {
         .resume
         .as_ref()
         .map(|path| ModelFile::open(path).unwrap());
-    let (job, watcher) = (args.job::<f32>(resumed).unwrap(), StopAfter(after.into()));
-    let report = Report::of(&args, &job, &watcher, &mut |trainer, stage| {
-        args.compute
-            .schedule(&watcher, stage.title)
-            .train(trainer, &stage.rows.samples()?)
+    let (input, watcher) = (args.input(resumed).unwrap(), StopAfter(after.into()));
+    let local = args.compute.schedule(&watcher, "");
+    let error = with_task!(input.task(), T => {
+        let job = Job::<f32, T>::prepare(input).unwrap();
+        Report::of(&args, &job, &watcher, &mut local.engine()).err()
     });
-    report.err().map(|error| error.to_string())
+    error.map(|error| error.to_string())
 }
 
 #[test]
@@ -234,4 +235,72 @@ fn high_effort_that_is_stopped_saves_nothing() {
             .contains("nothing was saved")
     );
     assert!(!folder.path("m").exists());
+}
+
+/// Writes `name`, in which y is a curve of two columns that move together.
+fn curve(folder: &Folder, name: &str, seed: u64) {
+    let mut noise = Noise::new(seed);
+    let row = |_| {
+        let (a, b) = (noise.next(), noise.next());
+        format!("{a},{},{}\n", a + 0.3 * b, 10.0 * a.sin() + 5.0 * b)
+    };
+    folder.write(
+        name,
+        "a,b,y\n".to_owned() + &(0..100).map(row).collect::<String>(),
+    );
+}
+
+#[test]
+fn a_regressor_that_is_stopped_at_any_moment_can_be_finished() {
+    let folder = Folder::new();
+    curve(&folder, "rows.csv", 1);
+    for options in [
+        "--steps 3 --keep 0.9",
+        "--steps 3 --transform none --seed 5",
+    ] {
+        folder.run(&format!("train rows.csv {options} --out unbroken"));
+        let (line, mut resumable) = (format!("train @rows.csv {options} --out @m"), 0);
+        for moment in 0.. {
+            _ = fs::remove_file(folder.path("m"));
+            let Some(error) = stopped(&folder, &line, moment) else {
+                break;
+            };
+            if error.contains("continues it") {
+                assert!(folder.notes("eval m rows.csv").contains("is unfinished"));
+                folder.run("train rows.csv --resume m --out m");
+                assert!(folder.read("m") == folder.read("unbroken"), "{moment}");
+                resumable += 1;
+            } else {
+                assert!(error.contains("nothing was saved") && !folder.path("m").exists());
+            }
+        }
+        assert!(resumable >= 3, "{options}: {resumable}");
+    }
+}
+
+#[test]
+fn a_resumed_regressor_starts_from_what_it_knew() {
+    let folder = Folder::new();
+    curve(&folder, "rows.csv", 1);
+    curve(&folder, "more.csv", 2);
+    curve(&folder, "unseen.csv", 3);
+    let r2 = |model: &str| folder.number(&format!("eval {model} unseen.csv"), "r2");
+    for options in [
+        "--number f32",
+        "--number i16",
+        "--number i16 --transform none",
+    ] {
+        folder.run(&format!("train rows.csv {options} --steps 1500 --out m"));
+        folder.run("train rows.csv --resume m --steps 1 --step-size 1e-6 --out same");
+        assert!((r2("same") - r2("m")).abs() < 0.002, "{options}");
+        let report = folder.json("train more.csv --resume m --out better");
+        assert!(
+            report["test_rmse"].is_null() && r2("better") > 0.9,
+            "{report}"
+        );
+    }
+    folder.refuses(
+        "train more.csv --resume m --task classify",
+        "keeps its task",
+    );
 }

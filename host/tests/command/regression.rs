@@ -78,7 +78,6 @@ fn two_outputs_are_estimated_with_honest_intervals_in_either_type() {
     );
 
     folder.refuses("eval f32.mfld ask.csv", "no column \"sum\"");
-    folder.refuses("train known.csv --resume f32.mfld", "cannot be resumed");
     folder.refuses("predict f32.mfld ask.csv --events", "finds no events");
     folder.refuses(
         "train known.csv --class-weight none",

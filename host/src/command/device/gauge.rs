@@ -5,7 +5,7 @@ use mfld::Number;
 use serde_json::json;
 
 use super::{Args, Command};
-use crate::command::regress;
+use crate::command::report;
 use crate::command::terminal::{self, Terminal};
 use crate::dataset::{Data, Valued};
 use crate::device::GaugeBoard;
@@ -51,7 +51,7 @@ pub fn run<N: Number>(mut board: GaugeBoard, args: &Args) -> Result<()> {
             let model = named(&mut board)?;
             let data =
                 Data::read_for_regressor(&model.description, data, &reading.options(), false)?;
-            return regress::print_estimates(
+            return report::print_estimates(
                 &model,
                 board.estimate(&data.rows::<N>(&model.description)?)?,
                 false,

@@ -1,6 +1,5 @@
 //! Amplifies the input directions that matter before training starts.
 
-mod auto;
 mod printed;
 mod whiten;
 
@@ -10,12 +9,12 @@ use mfld::{Number, Trainer};
 
 use super::holdout::folds;
 use crate::dataset::Rows;
+use crate::error::{Parameter, Problem};
 use crate::model::Weights;
-pub(super) use auto::Trial;
 pub(super) use whiten::Whitening;
 
 /// More rows than this add little to an estimate, so a larger table is thinned for it.
-const MAX_ROWS: usize = 50_000;
+pub(super) const MAX_ROWS: usize = 50_000;
 /// Mixing costs d² for every row of every step, which past this is more than the network.
 const MAX_MIXED_INPUTS: usize = 1024;
 
@@ -39,6 +38,10 @@ impl Transform {
             header, scalings, ..
         }: &Weights,
     ) -> Self {
+        // A regressor's columns have clips of their own, which amplify nothing.
+        if header.shape.regresses {
+            return Self::None;
+        }
         match (
             header.shape.mixing,
             scalings
@@ -63,8 +66,11 @@ impl Transform {
     pub fn check(self, inputs: usize) -> Result<()> {
         ensure!(
             !self.mixes() || inputs <= MAX_MIXED_INPUTS,
-            "--transform {} takes at most {MAX_MIXED_INPUTS} columns and there are {inputs}; use diagonal",
-            self.name()
+            Problem::about(
+                Parameter::Transform.is(self.name()),
+                format!("takes at most {MAX_MIXED_INPUTS} columns and there are {inputs}")
+            )
+            .give(Parameter::Transform.is(Self::Diagonal.name()))
         );
         Ok(())
     }

@@ -6,6 +6,7 @@ use mfld::{Number, Trainer};
 use nalgebra::DMatrix;
 
 use crate::dataset::Rows;
+use crate::error::{Parameter, Problem};
 
 /// Added to each correlation with itself, which bounds the matrix's entries for identical columns.
 const RIDGE: f64 = 2e-6;
@@ -40,7 +41,7 @@ impl Whitening {
                 .iter()
                 .map(|input| input.to_f32(N::FORMATS.input))
                 .collect();
-            // The clip breaks the very ties that are sought.
+            // The clip breaks the very relations that are sought.
             if inputs
                 .iter()
                 .zip(&limits)
@@ -78,8 +79,9 @@ impl Whitening {
             .cholesky()
             .map(|root| root.inverse())
             .and_then(|inverse| Some((inverse.diagonal(), inverse.cholesky()?.unpack())));
-        let (precisions, lower) =
-            factored.context("these columns cannot be whitened; give --transform none")?;
+        let (precisions, lower) = factored.with_context(|| {
+            Problem::new("these columns cannot be whitened").give(Parameter::Transform.is("none"))
+        })?;
         let scale = usual.sqrt().min(999.0 / lower.amax());
         let entries = (0..inputs).flat_map(|row| (row..inputs).map(move |column| (column, row)));
         Ok(Self {

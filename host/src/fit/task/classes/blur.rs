@@ -12,8 +12,9 @@ use crate::dataset::Rows;
 
 /// The noise, in each feature's spreads.
 const BLUR: f64 = 0.6;
-/// Copies are added up to so many rows, and so many of each.
-const ENOUGH: (usize, usize) = (3000, 8);
+/// Copies stop at this many rows in all, or at this many copies of each row.
+const MOST_ROWS: usize = 3000;
+const MOST_COPIES: usize = 8;
 
 /// `rows`, and then their copies.
 pub fn blurred<N: Number>(rows: &Rows<N>, seed: u64) -> Rows<N> {
@@ -29,7 +30,7 @@ pub fn blurred<N: Number>(rows: &Rows<N>, seed: u64) -> Rows<N> {
         .map(|column| BLUR * spread(column))
         .collect();
     let mut blurred = rows.clone();
-    for _ in 0..(ENOUGH.0 / rows.count()).min(ENOUGH.1) {
+    for _ in 0..(MOST_ROWS / rows.count()).min(MOST_COPIES) {
         let mut copy = rows.clone();
         for (reading, size) in copy.readings.iter_mut().zip(sizes.iter().cycle()) {
             // The sum of four bytes is nearly normal, and is the same on every machine.

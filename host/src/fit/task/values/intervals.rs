@@ -6,8 +6,8 @@ use crate::evaluate::Errors;
 const COVERAGE: f64 = 0.9;
 
 /// The size that a new error stays within nine times in ten. Under nine errors give their largest.
-pub fn margin<'a>(folds: impl Iterator<Item = &'a Errors>) -> f32 {
-    let mut sizes: Vec<f64> = folds.flat_map(Errors::sizes).collect();
+pub fn margin<'a>(folds: impl IntoIterator<Item = &'a Errors>) -> f32 {
+    let mut sizes: Vec<f64> = folds.into_iter().flat_map(Errors::sizes).collect();
     sizes.sort_by(f64::total_cmp);
     let rank = (COVERAGE * (sizes.len() + 1) as f64).ceil() as usize;
     sizes
@@ -16,18 +16,17 @@ pub fn margin<'a>(folds: impl Iterator<Item = &'a Errors>) -> f32 {
         .map_or(0.0, |&size| size as f32)
 }
 
-/// The margin of a model of all rows, whose errors on those are `own`. The `folds`' models had a fifth
+/// The margin of a model of all rows, whose errors on those are `own`. The folds' models, whose margin is `held`, had a fifth
 /// fewer. Half of the gap between the two kinds of error is owed to having few rows, and shrinks with more.
-pub fn margin_of_whole(folds: &[&Errors], own: &Errors) -> f32 {
-    let held = margin(folds.iter().copied());
-    held - (held - margin([own].into_iter())).max(0.0) / 10.0
+pub fn margin_of_whole(held: f32, own: &Errors) -> f32 {
+    held - (held - margin([own])).max(0.0) / 10.0
 }
 
 /// All the folds' errors, each with the interval that the other folds give it.
-pub fn pooled(folds: &[&Errors]) -> Errors {
+pub fn pooled(folds: &[Errors]) -> Errors {
     let mut all = Errors::default();
     for (place, fold) in folds.iter().enumerate() {
-        let margin = margin(folds[..place].iter().chain(&folds[place + 1..]).copied());
+        let margin = margin(folds[..place].iter().chain(&folds[place + 1..]));
         all.0.extend(fold.0.iter().map(|&(truth, mut estimate)| {
             (estimate.low, estimate.high) = (estimate.value - margin, estimate.value + margin);
             (truth, estimate)

@@ -1,69 +1,24 @@
-//! One network of a regressor. It trains in floats on whitened inputs, and is then folded and converted.
+//! The inputs of a regressor. They are scaled with wider clips than a classifier's, and may be whitened.
 
 use anyhow::Result;
-use mfld::{Number, NumberKind, Output, Scaling, Settings, Shape, Trainer};
+use mfld::{Output, Scaling, Settings, Shape, Trainer};
 
-use super::{Regression, Style};
-use crate::dataset::{Rows, Valued};
+use super::style::Style;
+use crate::dataset::Rows;
 use crate::fit::transform::Whitening;
-use crate::fit::{History, Run};
-use crate::model::{ModelFile, Weights};
 use crate::runtime::memory::Memory;
 
 /// The mean square length of the network's inputs.
 const ROW_SQUARE: f32 = 2.25;
 /// A column's clip lies past its farthest row by this factor. Any more would cost an `i16` its resolution.
 const HEADROOM: f32 = 1.5;
-/// No row counts as further out than so many times the usual clip.
+/// No row counts as further out than this many times the usual clip.
 const WIDEST_CLIP: f32 = 3.0;
-/// Heads start smaller than weights, so that the first answers are near the mean.
-const HEAD_START: f32 = 0.1;
-
 /// A direction with less than this share of a column's variance is not made any louder.
 const RIDGE: f64 = 0.01;
 
-impl<N: Number> Regression<'_, N> {
-    pub(super) fn network(
-        &self,
-        train: &Valued<N>,
-        style: Style,
-        run: &Run<'_, f32>,
-    ) -> Result<(ModelFile, History)> {
-        let (rows, outputs) = (train.rows.cast::<f32>(), train.fit_outputs());
-        let (shape, settings) = (self.shape(rows.count()), self.settings(rows.count(), style));
-        let (scalings, mixing, rows) = scaled(&rows, style)?;
-        let inputs = Valued {
-            rows,
-            values: train.values.clone(),
-            outputs: train.outputs,
-        };
-
-        let mut memory = Memory::new::<f32>(&shape)?;
-        let mut trainer = Trainer::with_backend(shape, settings, memory.arena(), self.backend())?;
-        trainer.disable_scaler();
-        for particle in 0..shape.particles {
-            for head in shape.inputs + 1..shape.coordinates() {
-                let start = trainer.coordinate(particle, head).unwrap_or(0.0);
-                trainer.set_coordinate(particle, head, HEAD_START * start)?;
-            }
-        }
-        let history = run.train(&mut trainer, &inputs.samples(&outputs)?)?;
-
-        let mut weights = Weights {
-            scalings,
-            mixing,
-            ..Weights::of(&trainer)
-        };
-        weights.header.shape.mixing = style.whitens;
-        weights.fold();
-        let mut model = ModelFile::of(NumberKind::F32, weights, self.description.clone());
-        model.outputs = outputs;
-        Ok((model.converted(N::KIND, self.description.clone())?, history))
-    }
-}
-
 /// The scaler, any matrix after it, and what they make of `rows`.
-fn scaled(rows: &Rows<f32>, style: Style) -> Result<(Vec<Scaling>, Vec<f32>, Rows<f32>)> {
+pub fn scaled(rows: &Rows<f32>, style: Style) -> Result<(Vec<Scaling>, Vec<f32>, Rows<f32>)> {
     let mut shape = Shape::new(rows.inputs, 1, 2).with_batch(1);
     shape.mixing = style.whitens;
     let mut memory = Memory::new::<f32>(&shape)?;
@@ -111,7 +66,7 @@ fn scaled(rows: &Rows<f32>, style: Style) -> Result<(Vec<Scaling>, Vec<f32>, Row
 }
 
 /// Whether the scaler would bend any column of `rows`.
-pub(super) fn has_heavy_tail(rows: &Rows<f32>) -> Result<bool> {
+pub fn has_heavy_tail(rows: &Rows<f32>) -> Result<bool> {
     let style = Style {
         whitens: false,
         ..Style::USUAL

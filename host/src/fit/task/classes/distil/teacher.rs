@@ -5,10 +5,12 @@ use mfld::{Backend, Trainer};
 
 use super::kernel::Ridge;
 use crate::dataset::Rows;
-use crate::fit::Run;
+use crate::fit::run::Run;
 use crate::model::Weights;
 use crate::runtime::memory::Memory;
 
+pub const STOPPED: &str =
+    "stopped; nothing was saved, since a run at high effort cannot be resumed";
 /// The rows that the kernel machine answers at once.
 const BLOCK_ROWS: usize = 256;
 
@@ -64,7 +66,7 @@ impl Staff {
         let ridge = Ridge::fit(&self.rows, self.classes)?;
         let blocks = rows.readings.chunks(BLOCK_ROWS * rows.inputs).collect();
         let answers = run.each(blocks, |block, run: &Run<'_, f32>| {
-            ensure!(!run.watcher.should_stop(), super::STOPPED);
+            ensure!(!run.watcher.should_stop(), STOPPED);
             Ok(ridge.probabilities(block))
         })?;
         Ok(answers.concat())

@@ -3,9 +3,11 @@
 use anyhow::Result;
 use mfld::{Backend, Number, Settings, Shape, Trainer};
 
-use super::{Transform, Whitening};
 use crate::dataset::Rows;
-use crate::fit::{Pool, Run, spread};
+use crate::fit::holdout::Pool;
+use crate::fit::run::Run;
+use crate::fit::spread;
+use crate::fit::transform::{MAX_ROWS, Transform, Whitening};
 use crate::runtime::memory::Memory;
 
 /// With fewer rows than this, or than this many for each class, chance would decide.
@@ -13,15 +15,15 @@ const FEWEST_ROWS: usize = 50;
 const FEWEST_ROWS_PER_CLASS: usize = 10;
 /// No further fold is tried once this many rows have been held out.
 const ENOUGH_ROWS: usize = 1000;
-/// A trial lasts for at most so many times its patience.
+/// A trial lasts for at most this many times its patience.
 const PATIENCES: u32 = 4;
-/// Folds are tried so many at a time, whatever the threads, and rivals are dropped in between.
+/// Folds are tried this many at a time, whatever the threads, and rivals are dropped in between.
 const FOLDS_AT_ONCE: usize = 2;
 /// A transform must win by this many standard errors.
 const MARGIN: f64 = 2.0;
 /// And by this much for each row, so that being a little surer of rows that are all right is no win.
 const LEAST_GAIN: f64 = 0.002;
-/// Whitening is tried on up to so many columns, if one of them is this redundant.
+/// Whitening is tried on up to this many columns, if one of them is this redundant.
 const MOST_WHITENED: usize = 256;
 const REDUNDANT: f64 = 5.0;
 
@@ -67,7 +69,7 @@ impl<N: Number> Trial<'_, N> {
         rivals: &[Transform],
         pool: &Pool<N>,
     ) -> Result<Transform> {
-        let thinned = pool.thinned(super::MAX_ROWS, self.seed);
+        let thinned = pool.thinned(MAX_ROWS, self.seed);
         let (pool, shape) = (thinned.as_ref().unwrap_or(pool), self.shape);
         if shape.inputs < 2
             || pool.rows.count() < FEWEST_ROWS.max(FEWEST_ROWS_PER_CLASS * shape.classes)

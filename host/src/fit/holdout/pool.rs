@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use mfld::Number;
 
-use super::holdout::{Split, deal};
-use super::kinship::{memory, twins};
-use crate::dataset::{Data, Rows};
+use super::leakage::{memory, twins};
+use super::split::{Split, deal, folds};
+use crate::dataset::{Data, Rows, Valued};
 use crate::output::text::quoted;
 
 /// The parts of a split, of which one is held out.
@@ -54,16 +54,18 @@ impl Basis {
     }
 }
 
-/// Rows to train on, and the ties among them.
+/// Examples to train on, and where each came from.
 #[derive(Clone, Debug)]
 pub struct Pool<N> {
     pub rows: Rows<N>,
+    /// Each row's quantities, if the task has any.
+    values: Vec<f64>,
     pub basis: Basis,
-    ties: Vec<Tie>,
+    origins: Vec<Origin>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Tie {
+struct Origin {
     /// Its place in DATA.
     place: usize,
     /// Its group, its file, or its unbroken run of one label.
@@ -73,8 +75,9 @@ struct Tie {
 }
 
 impl<N: Number> Pool<N> {
-    /// `rows` are those of `data`, and then any others.
-    pub fn new(rows: Rows<N>, data: &Data) -> Self {
+    /// The `examples` are those of `data`, and then any others.
+    pub fn new(examples: Valued<N>, data: &Data) -> Self {
+        let (rows, values) = (examples.rows, examples.exact);
         let (groups, twins) = (data.groups(), twins(&rows));
         let ungrouped = match data {
             Data::Recordings(.., is_cut) => {
@@ -87,25 +90,30 @@ impl<N: Number> Pool<N> {
             },
         };
         let mut label_run = 0;
-        let tie = |(place, twin): (usize, u32)| {
+        let origin = |(place, twin): (usize, u32)| {
             label_run += u32::from(place > 0 && rows.labels[place] != rows.labels[place - 1]);
             let source = groups
                 .ids
                 .get(place)
                 .copied()
                 .unwrap_or(groups.ids.len() as u32 + label_run);
-            Tie {
+            Origin {
                 place,
                 source,
                 twin,
             }
         };
-        let ties = twins.into_iter().enumerate().map(tie).collect();
+        let origins = twins.into_iter().enumerate().map(origin).collect();
         let basis = groups
             .column
             .clone()
             .map_or(ungrouped.clone(), Basis::Groups);
-        let mut pool = Self { rows, basis, ties };
+        let mut pool = Self {
+            rows,
+            values,
+            basis,
+            origins,
+        };
         if let Some(column) = groups
             .column
             .as_ref()
@@ -121,48 +129,66 @@ impl<N: Number> Pool<N> {
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
+        let examples = self.examples(rows);
         Self {
-            rows: self.rows.select(rows),
+            rows: examples.rows,
+            values: examples.exact,
             basis: self.basis.clone(),
-            ties: rows.iter().map(|&row| self.ties[row]).collect(),
+            origins: rows.iter().map(|&row| self.origins[row]).collect(),
         }
+    }
+
+    /// A copy of some of its examples.
+    pub fn examples(&self, rows: &[usize]) -> Valued<N> {
+        let outputs = self.values.len() / self.rows.count();
+        let values = (rows.iter()).flat_map(|row| &self.values[row * outputs..][..outputs]);
+        Valued::new(self.rows.select(rows), values.copied().collect(), outputs)
+    }
+
+    pub fn all_examples(&self) -> Valued<N> {
+        self.examples(&Vec::from_iter(0..self.rows.count()))
     }
 
     /// Whether it has few groups, or mostly repeats. Then new rows may well be more of the same, on
     /// which a network does better than its splits show.
     pub fn is_narrow(&self) -> bool {
         let is_grouped = matches!(self.basis, Basis::Groups(_));
-        let sources = self
-            .ties
-            .iter()
-            .map(|tie| if is_grouped { tie.source } else { tie.twin });
+        let sources = self.origins.iter().map(|origin| {
+            if is_grouped {
+                origin.source
+            } else {
+                origin.twin
+            }
+        });
         let sources = sources.collect::<HashSet<_>>().len();
         sources < FEWEST_SOURCES || (!is_grouped && 2 * sources <= self.rows.count())
     }
 
-    /// About so many of its rows, with each class's share.
+    /// About `most` of its rows, with each class's share.
     pub fn thinned(&self, most: usize, seed: u64) -> Option<Self> {
         let parts = self.rows.count().div_ceil(most);
-        let part = (parts > 1).then(|| super::folds(&self.rows.labels, parts, seed).next())??;
+        let part = (parts > 1).then(|| folds(&self.rows.labels, parts, seed).next())??;
         Some(self.select(&part.held))
     }
 
     /// Splits that each hold out other rows, and keep some of every class.
     pub fn splits(&self, seed: u64) -> impl Iterator<Item = Split> {
         let labels = &self.rows.labels;
-        let by = |unit: fn(&Tie) -> u32| {
+        let by = |unit: fn(&Origin) -> u32| {
             deal(
                 labels,
-                &self.ties.iter().map(unit).collect::<Vec<_>>(),
+                &self.origins.iter().map(unit).collect::<Vec<_>>(),
                 FOLDS,
                 seed,
             )
         };
         let (fold_of, guard) = match self.basis {
-            Basis::Rows | Basis::Repeats => (by(|tie| tie.twin), 0),
-            Basis::Groups(_) => (by(|tie| tie.source), 0),
+            Basis::Rows | Basis::Repeats => (by(|origin| origin.twin), 0),
+            Basis::Groups(_) => (by(|origin| origin.source), 0),
             Basis::Stretches(guard) => (self.stretches(vec![None; labels.len()], seed), guard),
-            Basis::Recordings(guard, _) => (self.stretches(by(|tie| tie.source), seed), guard),
+            Basis::Recordings(guard, _) => {
+                (self.stretches(by(|origin| origin.source), seed), guard)
+            }
         };
         let splits = (0..FOLDS).map(move |fold| self.parted(Split::of(&fold_of, fold), guard));
         splits.filter(|split| !split.held.is_empty())
@@ -173,7 +199,7 @@ impl<N: Number> Pool<N> {
         for class in 0..=self.rows.labels.iter().copied().max().unwrap_or(0) {
             let own = self.rows.of_class(class.into());
             let mut pieces: Vec<&[usize]> = own
-                .chunk_by(|&a, &b| self.ties[a].source == self.ties[b].source)
+                .chunk_by(|&a, &b| self.origins[a].source == self.origins[b].source)
                 .collect();
             if pieces.len() < FOLDS {
                 pieces = own.chunks(1).collect();
@@ -194,14 +220,17 @@ impl<N: Number> Pool<N> {
     /// Leaves the held rows' neighbours out of training, and repeats of training rows out of the test.
     fn parted(&self, Split { kept, mut held }: Split, guard: usize) -> Split {
         let is_clear = |&row: &usize| {
-            let (tie, next) = (self.ties[row], held.partition_point(|&other| other < row));
+            let (origin, next) = (
+                self.origins[row],
+                held.partition_point(|&other| other < row),
+            );
             let mut beside = held[next.saturating_sub(1)..held.len().min(next + 1)]
                 .iter()
-                .map(|&other| self.ties[other]);
-            let is_one_run = |other: &Tie| {
-                matches!(self.basis, Basis::Stretches(_)) || other.source == tie.source
+                .map(|&other| self.origins[other]);
+            let is_one_run = |other: &Origin| {
+                matches!(self.basis, Basis::Stretches(_)) || other.source == origin.source
             };
-            !beside.any(|other| other.place.abs_diff(tie.place) <= guard && is_one_run(&other))
+            !beside.any(|other| other.place.abs_diff(origin.place) <= guard && is_one_run(&other))
         };
         let left: HashSet<u8> = kept
             .iter()
@@ -212,8 +241,8 @@ impl<N: Number> Pool<N> {
             .into_iter()
             .filter(|row| is_clear(row) || !left.contains(&self.rows.labels[*row]))
             .collect();
-        let seen: HashSet<u32> = kept.iter().map(|&row| self.ties[row].twin).collect();
-        held.retain(|&row| !seen.contains(&self.ties[row].twin));
+        let seen: HashSet<u32> = kept.iter().map(|&row| self.origins[row].twin).collect();
+        held.retain(|&row| !seen.contains(&self.origins[row].twin));
         Split { kept, held }
     }
 }

@@ -1,18 +1,77 @@
-//! One schedule of a job: its start, its steps, and the weights that they leave.
+//! The networks of a classifier: their shape and settings, their start, and the weights that they leave.
 
 use anyhow::Result;
-use mfld::{Number, NumberKind, Trainer};
+use mfld::{Number, NumberKind, Sampling, Settings, Shape, Trainer};
 
-use super::transform::{Transform, Whitening};
-use super::{Engine, History, Job, Run, Stage, blur, spread};
+use super::blur;
 use crate::dataset::Rows;
+use crate::fit::run::{Engine, History, Run, Stage};
+use crate::fit::setup::Setup;
+use crate::fit::spread;
+use crate::fit::transform::{Transform, Whitening};
 use crate::model::{ModelFile, Weights};
 use crate::runtime::memory::Memory;
 
-impl<N: Number> Job<'_, N> {
+/// A few examples with many features that say much the same are fitted long before they are well told apart.
+const RECORDINGS_PATIENCE: u32 = 256;
+/// With more features than the statistics, softer labels keep the network from resting on a few of them.
+const RICH_SMOOTHING: f32 = 0.1;
+
+/// Makes each network of one job, for all of its rows or for some.
+pub struct Networks<'a, N> {
+    pub setup: &'a Setup<'a, N>,
+    /// Whether they also train on blurred copies of the rows.
+    pub blurs: bool,
+    /// The most that one class's rows will count for against another's.
+    pub imbalance: usize,
+}
+
+impl<N: Number> Networks<'_, N> {
+    /// The shape for training on `rows` examples.
+    pub fn shape(&self, rows: usize, transform: Transform) -> Shape {
+        let (inputs, classes) = (self.setup.train.rows.inputs, self.classes());
+        let mut usual = Shape::new(inputs, Shape::DEFAULT_PARTICLES, classes);
+        // One class needs no network, so it gets the least.
+        if classes == 1 {
+            (usual.particles, usual.max_classes) = (1, Some(1));
+        }
+        let mut shape = self.setup.shape(usual, rows, &self.settings(rows));
+        shape.mixing |= transform.mixes();
+        shape
+    }
+
+    /// The settings for training on `rows` examples.
+    pub fn settings(&self, rows: usize) -> Settings {
+        let settings = self.setup.settings(self.usual_settings(rows));
+        match self.classes() {
+            1 => settings.with_steps(settings.rounds.into()),
+            _ => settings,
+        }
+    }
+
+    pub fn classes(&self) -> usize {
+        self.setup.description.schema.classes.len()
+    }
+
+    fn usual_settings(&self, rows: usize) -> Settings {
+        let (setup, mut settings) = (self.setup, Settings::for_rows(rows));
+        if setup.recipe.sampling == Some(Sampling::Uniform) || setup.is_always_uniform() {
+            return Settings::uniform(rows);
+        }
+        if setup.description.rich_features().is_some() {
+            settings.smoothing = RICH_SMOOTHING;
+        }
+        settings = settings.weighing(1, self.imbalance);
+        if setup.description.windowing.is_some() {
+            settings.patience = settings.patience.max(RECORDINGS_PATIENCE);
+            settings.steps = Settings::PATIENCES * settings.patience;
+        }
+        settings
+    }
+
     /// Trains a network, from `start` or from nothing. An `i16` has no matrix, so its whitened network
     /// is trained in floats, on the PC.
-    pub(super) fn network(
+    pub fn train(
         &self,
         stage: &Stage<'_, N>,
         transform: Transform,
@@ -20,12 +79,14 @@ impl<N: Number> Job<'_, N> {
         local: &Run<'_, N>,
         engine: Engine<'_, N>,
     ) -> Result<(ModelFile, History)> {
-        let blurred = self.blurs.then(|| blur::blurred(stage.rows, self.seed()));
+        let blurred = self
+            .blurs
+            .then(|| blur::blurred(stage.rows, self.setup.seed()));
         let stage = &Stage {
             rows: blurred.as_ref().unwrap_or(stage.rows),
             ..*stage
         };
-        let (rows, description) = (stage.rows, self.description.clone());
+        let (rows, description) = (stage.rows, self.setup.description.clone());
         let mut history = History::default();
         let is_detour = (transform, N::KIND) == (Transform::Whiten, NumberKind::I16);
         let start_weights = start.map(|model| &model.weights);
@@ -54,7 +115,7 @@ impl<N: Number> Job<'_, N> {
     }
 
     /// Hands a trainer that is ready for its next step on `rows` to `train`.
-    pub(super) fn with_trainer<M: Number>(
+    pub fn with_trainer<M: Number>(
         &self,
         rows: &Rows<M>,
         transform: Transform,
@@ -66,7 +127,8 @@ impl<N: Number> Job<'_, N> {
             self.settings(rows.count()),
         );
         let mut memory = Memory::new::<M>(&shape)?;
-        let mut trainer = Trainer::with_backend(shape, settings, memory.arena(), self.backend())?;
+        let mut trainer =
+            Trainer::with_backend(shape, settings, memory.arena(), self.setup.backend())?;
         match start.cloned() {
             None => {
                 trainer.fit_scaler(&rows.samples()?)?;
@@ -83,13 +145,13 @@ impl<N: Number> Job<'_, N> {
                 if !trainer.has_scaler() {
                     trainer.fit_scaler(&rows.samples()?)?;
                 }
-                if !self.continues {
+                if !self.setup.continues {
                     spread::widen(&mut trainer, rows)?;
                     trainer.restart(settings)?;
                 }
             }
         }
         train(&mut trainer)?;
-        Ok(ModelFile::new(&trainer, self.description.clone()))
+        Ok(ModelFile::new(&trainer, self.setup.description.clone()))
     }
 }

@@ -2,6 +2,9 @@
 
 use mfld::Settings;
 
+use crate::fit::transform::Transform;
+use crate::model::ModelFile;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Style {
     pub whitens: bool,
@@ -26,6 +29,24 @@ impl Style {
         bends: true,
         grain: Grain::Usual,
     };
+
+    /// That of a trained model, whose settings hold its grain already. One that does not say whether it was
+    /// whitened is taken to have been, as most are.
+    pub fn of(model: &ModelFile) -> Self {
+        let may_whiten = Transform::Whiten.check(model.shape().inputs).is_ok();
+        Self {
+            whitens: (model.task.as_ref()).map_or(may_whiten, |(record, _)| record.whitens),
+            bends: model.weights.scalings.iter().any(|own| own.knee != 0.0),
+            grain: Grain::Usual,
+        }
+    }
+
+    pub fn transform(self) -> Transform {
+        match self.whitens {
+            true => Transform::Whiten,
+            false => Transform::None,
+        }
+    }
 
     pub fn applied_to(self, mut settings: Settings) -> Settings {
         let (decay, start) = match self.grain {

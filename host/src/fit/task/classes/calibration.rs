@@ -5,12 +5,13 @@
 
 use mfld::Number;
 
-use super::{Pool, Split};
 use crate::evaluate::ranked_pairs;
+use crate::fit::holdout::{Pool, Split};
 
-/// No further fold is taken once so many rows have been held out, and so many of each class.
-const ENOUGH_ROWS: (usize, usize) = (500, 10);
-/// τ is tried at so many steps in each halving, from 1 down through so many halvings.
+/// No further fold is taken once this many rows have been held out, in all and of each class.
+const ENOUGH_ROWS: usize = 500;
+const ENOUGH_ROWS_PER_CLASS: usize = 10;
+/// τ is tried from 1 down through `HALVINGS` halvings, at `STEPS` steps in each.
 const STEPS: u32 = 8;
 const HALVINGS: u32 = 6;
 /// With more smoothing than this, τ starts from 2.
@@ -24,8 +25,8 @@ const PRIORS: (f64, f64) = (65_536.0, 256.0);
 pub fn enough_splits<N: Number>(pool: &Pool<N>, classes: usize, seed: u64) -> Vec<Split> {
     let mut seen = vec![0; classes];
     let is_needed = |split: &Split| {
-        let is_enough = seen.iter().sum::<usize>() >= ENOUGH_ROWS.0
-            && seen.iter().all(|&seen| seen >= ENOUGH_ROWS.1);
+        let is_enough = seen.iter().sum::<usize>() >= ENOUGH_ROWS
+            && seen.iter().all(|&seen| seen >= ENOUGH_ROWS_PER_CLASS);
         split
             .held
             .iter()
@@ -43,7 +44,7 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    /// For classes with so many rows each. Unless it `may_overrule` the network, they count as even.
+    /// For classes with `counts` rows. Unless it `may_overrule` the network, they count as even.
     pub fn new(counts: &[usize], may_overrule: bool) -> Self {
         let (least, most) = (counts.iter().min(), counts.iter().max());
         let is_even = !may_overrule

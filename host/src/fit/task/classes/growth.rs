@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use mfld::{Neuron, Number};
 
-use super::Wishes;
-use crate::dataset::{Data, Description, Rows};
+use crate::dataset::{Data, Rows};
+use crate::error::{Parameter, Problem};
 use crate::model::ModelFile;
 use crate::output::text::listed;
 
-/// `model` in `N`, with any classes that `data` adds.
-pub fn adapted<N: Number>(mut model: ModelFile, data: &Data) -> Result<ModelFile> {
+/// Gives `model` any classes that `data` adds.
+pub fn add_classes(model: &mut ModelFile, data: &Data) -> Result<()> {
     if let added @ [_, ..] = &data.classes()[model.classes().len()..] {
         ensure!(
             model.shape().neuron == Neuron::Weighted,
@@ -21,30 +21,7 @@ pub fn adapted<N: Number>(mut model: ModelFile, data: &Data) -> Result<ModelFile
         log::info!("the model gains {}", listed(added));
         model.grow_to(data.classes());
     }
-    if model.number == N::KIND {
-        Ok(model)
-    } else {
-        let description = data.redescribe(&model.description, N::KIND);
-        model.converted(N::KIND, description)
-    }
-}
-
-/// What `model` says of its data, which the user may repeat but not change.
-pub fn description(model: &ModelFile, wishes: &Wishes) -> Result<Description> {
-    let windowing = model.description.windowing.as_ref();
-    let is_same = windowing.map_or(*wishes == Wishes::default(), |own| {
-        wishes
-            .families
-            .is_none_or(|families| families == own.shape.families())
-            && wishes
-                .hop
-                .is_none_or(|hop| hop == own.timing().hop as usize)
-    });
-    ensure!(
-        is_same,
-        "a resumed model keeps its features and its hop; leave out --features and --hop"
-    );
-    Ok(model.description.clone())
+    Ok(())
 }
 
 /// Adds the model's own examples of each class that `rows` lack, as often as a usual class has rows,
@@ -63,9 +40,13 @@ pub fn rehearse<N: Number>(model: &ModelFile, rows: &mut Rows<N>, data: &Path) -
         .collect();
     ensure!(
         lost.is_empty(),
-        "{} has no rows of {}, and training on it would erase what the model knows of them; add some, or train a new model without --resume",
-        data.display(),
-        listed(&lost)
+        Problem::new(format!(
+            "{} has no rows of {}, and training on it would erase what the model knows of them",
+            data.display(),
+            listed(&lost)
+        ))
+        .advise("add some")
+        .advise_with("train a new model without", Parameter::Resume)
     );
     let usual = rows.count() / (classes.len() - missing.clone().count());
     for class in missing.clone() {

@@ -1,0 +1,8 @@
+//! Which rows test a model, and which it may learn from.
+
+mod leakage;
+mod pool;
+mod split;
+
+pub use pool::{Basis, Pool};
+pub use split::{Split, folds};

@@ -1,0 +1,172 @@
+//! Learning quantities. Trials on held-out rows choose a style of network, set its intervals and give its
+//! scores, and then one network learns all rows.
+
+mod intervals;
+mod network;
+mod scaler;
+mod style;
+mod trials;
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use mfld::{Neuron, Number, Sampling, Settings, Shape};
+
+use super::contract::{Fit, Purpose, Task};
+use crate::dataset::{Data, Description, ReadOptions, TaskKind, Valued, part};
+use crate::error::{Parameter, Problem, Setting};
+use crate::evaluate::Errors;
+use crate::fit::holdout::{Pool, Split};
+use crate::fit::recipe::Recipe;
+use crate::fit::run::{Engine, Run, Stage};
+use crate::fit::setup::Setup;
+use crate::fit::transform::Transform;
+use crate::fit::{features, limits};
+use crate::model::ModelFile;
+use style::Style;
+
+/// Fewer rows leave none to hold out.
+const FEWEST_ROWS: usize = 5;
+
+/// The task of a regressor.
+pub struct Values;
+
+impl Task for Values {
+    const KIND: TaskKind = TaskKind::Regress;
+    /// One for each output.
+    type Scores = Vec<Errors>;
+
+    fn read(
+        model: &Description,
+        path: &Path,
+        options: &ReadOptions,
+        purpose: Purpose,
+    ) -> Result<Data> {
+        let path = part(path, purpose == Purpose::Testing);
+        Data::read_for_regressor(model, &path, options, purpose != Purpose::Answering)
+    }
+
+    fn examples<N: Number>(data: &Data, model: &Description) -> Result<Valued<N>> {
+        Valued::of(data, model)
+    }
+
+    fn score<N: Number>(model: &ModelFile, examples: &Valued<N>) -> Result<Vec<Errors>> {
+        Errors::of_file(model, examples)
+    }
+
+    fn add_scores(scores: &mut Vec<Errors>, other: Vec<Errors>) {
+        for (own, more) in scores.iter_mut().zip(other) {
+            own.0.extend(more.0);
+        }
+    }
+
+    fn describe<N: Number>(data: &Data, recipe: &Recipe<'_>) -> Result<Description> {
+        let particles = recipe.particles.unwrap_or(Shape::DEFAULT_PARTICLES);
+        let description = features::describe::<N>(data, &recipe.constraints, particles, 1, false)?;
+        Ok(description.for_regressor())
+    }
+
+    fn new<N: Number>(setup: &Setup<'_, N>, _: &Data) -> Result<Self> {
+        if let Some(setting) = for_classes_only(&setup.recipe) {
+            bail!(
+                Problem::about(setting, "is for classes, and the labels are quantities")
+                    .advise("leave it out")
+                    .give(Parameter::Task.is(TaskKind::Classify.name()))
+            );
+        }
+        let rows = setup.train.rows.count();
+        ensure!(
+            rows >= FEWEST_ROWS,
+            "a regressor needs at least {FEWEST_ROWS} rows, and there are {rows}; add more"
+        );
+        Ok(Self)
+    }
+
+    fn schedule<N: Number>(&self, setup: &Setup<'_, N>) -> (Shape, Settings) {
+        network::schedule(setup, setup.train.rows.count(), Style::USUAL)
+    }
+
+    fn holdouts<N: Number>(&self, _: &Setup<'_, N>) -> Vec<Split> {
+        Vec::new()
+    }
+
+    /// A regressor trains in floats on the PC, so it has no use for an engine.
+    fn fit<N: Number>(
+        &self,
+        setup: &Setup<'_, N>,
+        pool: &Pool<N>,
+        stage: &Stage<'_, N>,
+        local: &Run<'_, N>,
+        _: Engine<'_, N>,
+    ) -> Result<Fit<Vec<Errors>>> {
+        let (start, all) = (setup.resumed.as_ref(), pool.all_examples());
+        // A stopped model has kept what its trials gave: its style, and the margins of their errors.
+        let (style, margins, held) = match start.filter(|_| setup.continues) {
+            Some(stopped) => {
+                let margins = stopped.outputs.iter().map(|output| output.margin);
+                (Style::of(stopped), margins.collect::<Vec<_>>(), None)
+            }
+            None => {
+                let (style, folds) = trials::run(setup, pool, &local.titled(""))?;
+                let margins = folds.iter().map(intervals::margin).collect();
+                let held = folds.iter().map(|own| intervals::pooled(own)).collect();
+                (style, margins, Some(held).filter(|_| start.is_none()))
+            }
+        };
+        let (mut model, history) =
+            network::train(setup, &all, style, start, &local.titled(stage.title))?;
+        let is_finished = model.weights.is_finished();
+        if is_finished {
+            let trained = Errors::of_file(&model, &all)?;
+            for ((output, held), own) in model.outputs.iter_mut().zip(margins).zip(&trained) {
+                output.margin = intervals::margin_of_whole(held, own);
+            }
+            let mut limits =
+                limits::fit(pool, 1, &all.rows.labels, setup.record.keep, setup.seed());
+            // A file has a centre for each output, as it has for each class.
+            limits.reaches = limits.reaches.repeat(all.outputs);
+            limits.centers = limits.centers.repeat(all.outputs);
+            model.limits = Some(limits);
+        } else {
+            for (output, held) in model.outputs.iter_mut().zip(margins) {
+                output.margin = held;
+            }
+        }
+        let record = setup.record(style.transform(), is_finished);
+        model.task = Some((record, vec![0.0; model.shape().classes]));
+        Ok(Fit {
+            model,
+            transform: style.transform(),
+            class_weights: Vec::new(),
+            history,
+            cross_validated: held,
+        })
+    }
+}
+
+/// The first thing in `recipe` that only a classifier has.
+fn for_classes_only(recipe: &Recipe<'_>) -> Option<Setting> {
+    let transform = recipe.transform.unwrap_or(Transform::Auto);
+    let is_known = [Transform::Auto, Transform::None, Transform::Whiten].contains(&transform);
+    let smoothing = (recipe.tune)(Settings::for_values(1)).smoothing;
+    let given = [
+        (
+            !recipe.class_weights.is_empty(),
+            Parameter::ClassWeight.into(),
+        ),
+        (
+            recipe.neuron == Some(Neuron::Paper),
+            Parameter::Neuron.is("paper"),
+        ),
+        (
+            recipe.sampling == Some(Sampling::Residual),
+            Parameter::Sampling.is("residual"),
+        ),
+        (!recipe.calibrates, Parameter::NoCalibration.into()),
+        (!is_known, Parameter::Transform.is(transform.name())),
+        (smoothing != 0.0, Parameter::Smoothing.into()),
+    ];
+    given
+        .into_iter()
+        .find_map(|(is_given, setting)| is_given.then_some(setting))
+}
