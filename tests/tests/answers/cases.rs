@@ -31,7 +31,7 @@ pub struct Case {
     pub name: String,
     pub model: ModelFile,
     /// What `mfld predict` gives for each row or window: the strangeness, and every probability.
-    expected: Vec<Vec<f64>>,
+    pub expected: Vec<Vec<f64>>,
     pub events: Vec<Event>,
 }
 
@@ -341,6 +341,12 @@ impl Case {
     /// A line of hexadecimal bytes for each class's and column's name, and then for each row or window
     /// its [answer](Self::check_answers).
     pub fn check_names_and_answers<'a>(&self, mut lines: impl Iterator<Item = &'a str>) {
+        self.check_names(&mut lines);
+        self.check_answers(lines);
+    }
+
+    /// Takes the lines of names.
+    pub fn check_names<'a>(&self, lines: &mut impl Iterator<Item = &'a str>) {
         let (case, schema) = (&self.name, &self.model.description.schema);
         let windowing = self.model.description.windowing.as_ref();
         let columns = windowing.map_or(&schema.columns, |windowing| &windowing.channels);
@@ -349,7 +355,6 @@ impl Case {
             let hex: String = name.bytes().map(|byte| format!("{byte:02x}")).collect();
             assert_eq!(lines.next(), Some(hex.as_str()), "{case}: {name:?}");
         }
-        self.check_answers(lines);
     }
 
     /// Each line has the likeliest class, the strangeness, and every probability or that class's alone.

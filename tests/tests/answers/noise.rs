@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use mfld::field::Window;
+use mfld::field::{Input, Window};
 use mfld::{Number, NumberKind};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
@@ -27,8 +27,17 @@ pub struct Noise<'a> {
     case: &'a Case,
     /// A file with a line of values for each row.
     pub path: PathBuf,
-    /// Each feature, after the rows of its window.
-    expected: Vec<(usize, f32)>,
+    expected: Vec<Feature>,
+}
+
+/// One of the core's features.
+pub struct Feature {
+    pub value: f32,
+    pub input: Input,
+    /// The rows of its window.
+    rows: usize,
+    /// The largest of its channel's readings in that window, less the least.
+    pub range: f32,
 }
 
 impl<'a> Noise<'a> {
@@ -45,20 +54,30 @@ impl<'a> Noise<'a> {
 
     /// Checks that a driver printed the same features, bit for bit.
     pub fn check(&self, printed: &str) {
-        let (name, description) = (&self.case.name, &self.case.model.description);
+        self.check_with(printed, |found, feature| found == feature.value);
+    }
+
+    /// Checks that each feature that a driver printed `agrees` with the core's.
+    pub fn check_with(&self, printed: &str, agrees: impl Fn(f32, &Feature) -> bool) {
+        let name = &self.case.name;
         let found: Vec<f32> = printed
             .split_whitespace()
             .map(|word| word.parse().unwrap())
             .collect();
         assert_eq!(found.len(), self.expected.len(), "{name}");
-        let inputs = description.schema.columns.iter().cycle();
-        for ((found, (rows, expected)), input) in found.iter().zip(&self.expected).zip(inputs) {
-            assert_eq!(found, expected, "{name}: {} of {rows} rows", input.name);
+        for (&found, feature) in found.iter().zip(&self.expected) {
+            let Feature {
+                value, input, rows, ..
+            } = feature;
+            assert!(
+                agrees(found, feature),
+                "{name}: {input} of {rows} rows is {found}, not {value}"
+            );
         }
     }
 }
 
-fn windows<N: Number + Into<f32>>(case: &Case) -> (String, Vec<(usize, f32)>) {
+fn windows<N: Number + Into<f32>>(case: &Case) -> (String, Vec<Feature>) {
     let shape = case.model.description.windowing.as_ref().unwrap().shape;
     let mut words = Vec::new();
     let model = case.model.model::<N>(&mut words).unwrap();
@@ -72,6 +91,7 @@ fn windows<N: Number + Into<f32>>(case: &Case) -> (String, Vec<(usize, f32)>) {
         // Whole numbers make ties, and fractions make every sum round.
         let has_fractions = N::KIND == NumberKind::F32 && turn % 3 == 2;
         window.restart(rows).unwrap();
+        let mut extremes = vec![(f32::MAX, f32::MIN); shape.channels];
         for _ in 0..rows {
             let value = |_| {
                 let exact = size * f64::from(generator.next_u32() as i32) / f64::from(i32::MAX);
@@ -85,8 +105,19 @@ fn windows<N: Number + Into<f32>>(case: &Case) -> (String, Vec<(usize, f32)>) {
             text.extend(values.iter().map(|value| format!("{value} ")));
             text.push('\n');
             model.units.apply(&values, &mut readings).unwrap();
+            for ((least, most), &reading) in extremes.iter_mut().zip(&readings) {
+                (*least, *most) = (least.min(reading.into()), most.max(reading.into()));
+            }
             let features = window.push(&readings).unwrap().unwrap_or_default();
-            expected.extend(features.iter().map(|&feature| (rows, feature.into())));
+            expected.extend(features.iter().zip(shape.inputs()).map(|(&value, input)| {
+                let (least, most) = extremes[input.channel];
+                Feature {
+                    value: value.into(),
+                    input,
+                    rows,
+                    range: most - least,
+                }
+            }));
         }
     }
     (text, expected)

@@ -1,13 +1,25 @@
+//! The ONNX export under ONNX Runtime. A table's answers are the command's, and a recording's features and
+//! answers are within the tolerances that `docs/export.md` states.
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use mfld::NumberKind;
+use mfld::field::Measure;
 use serde_json::{Value, json};
 
 use crate::cases::{CASES, Case, folder};
-use crate::noise::{self, Noise};
+use crate::noise::{self, Feature, Noise};
 use crate::run;
+
+/// The operators that a table's `f32` graph may use. onnx2c has each, in `src/graph.cc` of its commit ea045cc.
+const ONNX2C: &str = "Abs Add Cast Clip Div Equal Floor Gather Identity Log MatMul Max Min Mul Pow \
+    ReduceMax ReduceMin ReduceSum Sign Softmax Squeeze Sub Tanh Unsqueeze Where";
+
+/// How far a window's probabilities may be from the command's, and its strangeness as a share.
+pub const ANSWER_TOLERANCE: f64 = 0.02;
 
 /// An interpreter with ONNX Runtime, which pip fetches on the first run.
 pub static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -38,8 +50,82 @@ fn onnxruntime(jobs: &[(&Case, PathBuf)], extension: &str, lengths: &[usize]) ->
 fn check_answers<'a>(cases: impl Iterator<Item = &'a Case>) {
     let jobs: Vec<_> = cases.map(|case| (case, case.path("rows"))).collect();
     for ((case, _), printed) in jobs.iter().zip(onnxruntime(&jobs, "onnx", &[])) {
-        case.check_names_and_answers(printed.lines());
+        let mut lines = printed.lines();
+        case.check_names(&mut lines);
+        if case.has_windows() {
+            check_answers_to_windows(case, lines);
+        } else {
+            case.check_answers(lines);
+        }
     }
+}
+
+/// The rows hold stillness and a tone between the ends of the range, where some bands are only the core's
+/// rounding error. So one window in twenty may be past the tolerance.
+fn check_answers_to_windows<'a>(case: &Case, lines: impl Iterator<Item = &'a str>) {
+    let (name, lines) = (&case.name, lines.collect::<Vec<_>>());
+    assert_eq!(lines.len(), case.expected.len(), "{name}");
+    let error = |(line, expected): (&&str, &Vec<f64>)| {
+        let found: Vec<f64> = line.split(' ').map(|word| word.parse().unwrap()).collect();
+        let (class, probabilities) = (found[0] as usize, &found[2..]);
+        assert_eq!(probabilities.len(), expected.len() - 1, "{name}");
+        assert!(
+            probabilities
+                .iter()
+                .all(|&other| other <= probabilities[class]),
+            "{name}: {line}"
+        );
+        assert!(found[1].is_finite(), "{name}: {line}");
+        let strangeness = (found[1] - expected[0]).abs() / expected[0].max(1.0);
+        let errors = probabilities
+            .iter()
+            .zip(&expected[1..])
+            .map(|(a, b)| (a - b).abs());
+        errors.fold(strangeness, f64::max)
+    };
+    let mut errors: Vec<f64> = lines.iter().zip(&case.expected).map(error).collect();
+    errors.sort_by(|a, b| b.total_cmp(a));
+    assert!(
+        errors[errors.len() / 20] <= ANSWER_TOLERANCE,
+        "{name}: {errors:?}"
+    );
+    println!(
+        "{name}: {} windows within {:.1e}, and all but one within {:.1e}",
+        errors.len(),
+        errors[0],
+        errors[1]
+    );
+}
+
+/// The table of tolerances in `docs/export.md`.
+fn is_near(found: f32, feature: &Feature, number: NumberKind) -> bool {
+    let count = f32::from(number == NumberKind::I16);
+    let (expected, range) = (feature.value, feature.range);
+    let (difference, allowed) = match feature.input.measure {
+        Measure::Level | Measure::Spread => {
+            (found - expected, 1e-5 * (range + expected.abs()) + count)
+        }
+        Measure::Octaves => {
+            let [found, expected] = [found, expected].map(|log| (log / 256.0).exp2());
+            (
+                found - expected,
+                0.01 * expected + 1e-4 * range + count / 4.0,
+            )
+        }
+        // The core's sum of fourth powers overflows.
+        _ if range > 1e8 && feature.input.to_string() == "log kurtosis" => {
+            return found.is_finite();
+        }
+        Measure::Pure(Measure::OCTAVE_BITS) => (
+            (found - expected) / 256.0,
+            0.04 + 100.0 * count / range.max(1.0),
+        ),
+        Measure::Pure(bits) => (
+            (found - expected) / (bits as f32).exp2(),
+            0.002 + 0.018 * count,
+        ),
+    };
+    difference.abs() <= allowed
 }
 
 #[test]
@@ -48,19 +134,42 @@ fn onnxruntime_predicts_as_the_command_does() {
 }
 
 #[test]
-fn a_graph_has_the_cores_features_for_windows_of_any_length() {
+fn a_graph_is_near_the_cores_features_for_windows_of_any_length() {
     let each = |case| {
         let noise = Noise::new(case, "onnx.noise");
         ((case, noise.path.clone()), noise)
     };
     let (jobs, noises): (Vec<_>, Vec<_>) = noise::cases().map(each).unzip();
     let lengths: Vec<_> = noise::lengths().collect();
-    for (noise, printed) in noises
-        .iter()
-        .zip(onnxruntime(&jobs, "features.onnx", &lengths))
-    {
-        noise.check(&printed);
+    let printed = onnxruntime(&jobs, "features.onnx", &lengths);
+    for (((case, _), noise), printed) in jobs.iter().zip(noises).zip(printed) {
+        noise.check_with(&printed, |found, feature| {
+            is_near(found, feature, case.model.number)
+        });
     }
+}
+
+/// The operators in these graphs that are not among onnx2c's.
+pub fn operators_that_onnx2c_lacks(graphs: impl Iterator<Item = PathBuf>) -> Vec<String> {
+    let script = "import onnx, sys
+print(*{node.op_type for path in sys.argv[1:] for node in onnx.load(path).graph.node})";
+    let printed = run(Command::new(&*PYTHON).args(["-c", script]).args(graphs));
+    assert!(printed.contains("Identity"), "no graph was read");
+    let lacks = |operator: &&str| !ONNX2C.split(' ').any(|known| known == *operator);
+    printed
+        .split_whitespace()
+        .filter(lacks)
+        .map(str::to_owned)
+        .collect()
+}
+
+#[test]
+fn a_tables_float_graph_keeps_to_the_operators_of_onnx2c() {
+    let tables = CASES
+        .iter()
+        .filter(|case| !case.has_windows() && case.model.number == NumberKind::F32);
+    let graphs = tables.map(|case| case.export("onnx", "operators.onnx"));
+    assert_eq!(operators_that_onnx2c_lacks(graphs), [""; 0]);
 }
 
 #[test]

@@ -5,6 +5,8 @@ use super::proto::Kind;
 use super::{Arithmetic, Subject, bend, each, first_layer, heads, offsets};
 
 impl Arithmetic for f32 {
+    const LEAST_SIZE_LOG2: f64 = -40.0;
+
     fn readings(exact: Value<'_>) -> Value<'_> {
         let largest = f64::from(mfld::MAX_READING);
         exact.clamp(-largest, largest).cast(Kind::Float)
@@ -27,7 +29,7 @@ impl Arithmetic for f32 {
         let scaled =
             bend(centered, &knees, |exact| exact) * each(columns, |column| column.gain.into());
         let inputs = mix(
-            scaled.clamp(each(&limits, |limit| -limit), limits),
+            scaled.clamp_columns(&limits),
             subject.model.scaler.mixing,
             columns.len(),
         );

@@ -12,6 +12,8 @@ use super::proto::Kind;
 use super::{Arithmetic, Subject, bend, each, first_layer, heads, offsets};
 
 impl Arithmetic for i16 {
+    const LEAST_SIZE_LOG2: f64 = -4.0;
+
     /// Rounds to a float and then to a count, with halves away from zero, as `mfld predict` does.
     fn readings(readings: Value<'_>) -> Value<'_> {
         let readings = saturate(saturate(readings).cast(Kind::Float)).cast(Kind::Double);
@@ -23,7 +25,7 @@ impl Arithmetic for i16 {
     }
 
     fn square(gap: Value<'_>) -> Value<'_> {
-        let gap = (gap / q(8)).floor().with("Min", q(15));
+        let gap = (gap / q(8)).floor().at_most(q(15));
         gap * gap
     }
 
@@ -51,7 +53,7 @@ impl Arithmetic for i16 {
     }
 }
 
-/// 1 with so many bits after the point.
+/// 1, with `bits` after the point.
 fn q(bits: u8) -> f64 {
     f64::from(bits).exp2()
 }
@@ -75,7 +77,7 @@ fn scale<'g>(subject: &Subject<'_, i16>, counts: Value<'g>) -> Value<'g> {
     let gains = each(columns, |column| f64::from(column.gain) / q(column.shift));
     let limits = each(columns, |column| column.limit.into());
     let scaled = (bend(counts * q(6) - centers, &knees, Value::floor) * gains).round();
-    scaled.clamp(each(&limits, |limit| -limit), limits)
+    scaled.clamp_columns(&limits)
 }
 
 fn tanh(sums: Value<'_>) -> Value<'_> {
@@ -88,7 +90,7 @@ fn tanh(sums: Value<'_>) -> Value<'_> {
 
 /// Powers of ½ by a cubic in Q15, each over their sum.
 fn softmax(scores: Value<'_>, gain: u32) -> Value<'_> {
-    let times = ((scores.row_max() - scores) * (f64::from(gain) / q(26))).with("Min", 32.0);
+    let times = ((scores.max(1) - scores) * (f64::from(gain) / q(26))).at_most(32.0);
     let whole = times.floor();
     let x = ((times - whole) * q(15)).floor() / q(15);
     let cubic = (x * -1305.0).floor() + 7589.0;

@@ -1,8 +1,12 @@
 //! A model as an ONNX graph, from rows or windows of values to probabilities or quantities.
+//!
+//! The graph has the model's stages in order: readings, a window's features, the scaler and network of
+//! its number type, and the answer. Its weights are constants, and it has no loop or branch.
 
 mod float;
 mod graph;
 mod integer;
+mod novelty;
 mod proto;
 mod signal;
 
@@ -22,7 +26,10 @@ const IR_VERSION: i64 = 7;
 const OPSET: i64 = 13;
 
 /// A number type's arithmetic, as nodes.
-pub trait Arithmetic: Number + Into<f64> + signal::Fine {
+pub trait Arithmetic: Number + Into<f64> {
+    /// log₂ of the least size that a feature takes the logarithm of. It stands in for 0.
+    const LEAST_SIZE_LOG2: f64;
+
     /// Rounds to this type.
     fn readings(exact: Value<'_>) -> Value<'_>;
     /// Rounds as its sums are.
@@ -56,11 +63,11 @@ pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
         ] {
             graph.output(name, value.cast(Kind::Float), &table(outputs.len()));
         }
-        // Strangeness is measured from the first centre.
-        ((scores * 0.0).row_argmax(), "outputs")
+        // Strangeness is measured as for class 0.
+        (scores.indices([0]), "outputs")
     } else {
         let probabilities = balance::<N>(subject.priors(), N::probabilities(subject, scores));
-        let best = probabilities.row_argmax();
+        let best = probabilities.argmax(subject.model.classes());
         graph.output(
             "probabilities",
             (probabilities / one).cast(Kind::Float),
@@ -69,12 +76,9 @@ pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
         graph.output("class", best, &[batch]);
         (best, "classes")
     };
-    if !subject.reaches().is_empty() {
-        graph.output(
-            "strangeness",
-            (strangeness(subject, readings, best) / one).cast(Kind::Float),
-            &[batch],
-        );
+    if let Some(strangeness) = novelty::strangeness(subject, readings, best) {
+        let strangeness = (strangeness / one).cast(Kind::Float);
+        graph.output("strangeness", strangeness, &[batch]);
     }
     if window.is_some() {
         graph.output(
@@ -128,28 +132,39 @@ fn inputs<'g, N: Arithmetic>(
     } else {
         Kind::Double
     };
-    let readings = |values: Value<'g>| {
-        let values = values.replace(values.where_nan(), each(columns, |column| column.mean));
-        match units {
-            [] => N::readings(values),
-            _ => N::readings((values - each(units, Unit::origin)) / each(units, Unit::step)),
+    let (width, window) = (Size::Fixed(columns.len()), subject.model.window);
+    let (values, dims) = match window {
+        None => (
+            graph.input("values", kind, &[batch, width]),
+            vec![columns.len()],
+        ),
+        Some(_) => {
+            let shape = [batch, width, Size::Any("rows")];
+            (graph.input("values", kind, &shape), vec![columns.len(), 1])
         }
     };
-    let width = Size::Fixed(columns.len());
-    let Some(window) = subject.model.window else {
-        return Ok(readings(graph.input("values", kind, &[batch, width])));
+    let by_column = |numbers: Vec<f64>| values.constant(&dims, &numbers);
+    let means = by_column(each(columns, |column| column.mean));
+    let mut values = values.where_else(values.equals(values), means);
+    if !units.is_empty() {
+        values =
+            (values - by_column(each(units, Unit::origin))) / by_column(each(units, Unit::step));
+    }
+    let readings = N::readings(values);
+    let Some(window) = window else {
+        return Ok(readings);
     };
-    let windows = graph.input("values", kind, &[batch, width, Size::Any("rows")]);
-    signal::features::<N>(window, readings(windows.transpose(&[2, 0, 1]))).map(N::readings)
+    let least_size = N::LEAST_SIZE_LOG2.exp2();
+    signal::features(window, readings.cast(Kind::Float), least_size).map(N::readings)
 }
 
 /// `part`/`whole` as a unit value.
 fn ratio<'g, N: Arithmetic>(part: Value<'g>, whole: Value<'g>) -> Value<'g> {
     let one = f64::from(N::FORMATS.unit).exp2();
-    N::nearest((part * one / whole).with("Min", 1024.0 * one))
+    N::nearest((part * one / whole).at_most(1024.0 * one))
 }
 
-/// A count or a reach of 0 gives 0, as dividing by infinity does.
+/// A count or a radius of 0 gives 0, as dividing by infinity does.
 fn divisor(number: f64) -> f64 {
     if number > 0.0 { number } else { f64::INFINITY }
 }
@@ -160,41 +175,7 @@ fn balance<'g, N: Arithmetic>(priors: &[u32], probabilities: Value<'g>) -> Value
     }
     let counts = each(priors, |&prior| divisor(prior.into()));
     let shares = N::nearest(probabilities * f64::from(N::FORMATS.distance).exp2() / counts);
-    ratio::<N>(shares, shares.sum(1).with("Max", 1e-37))
-}
-
-fn strangeness<'g, N: Arithmetic>(
-    subject: &Subject<'_, N>,
-    readings: Value<'g>,
-    best: Value<'g>,
-) -> Value<'g> {
-    let (known, inputs) = (&subject.model.known, subject.model.network.inputs);
-    let (mut classes, mut reaches) = (vec![Vec::new(); subject.model.classes()], Vec::new());
-    for (center, owner) in known.centers.chunks(inputs).zip(subject.owners()) {
-        classes[usize::from(owner)].push(each(center, |&reading| reading.into()));
-    }
-    // Each class repeats its centres up to the most that any has. One with none refuses nothing.
-    let (most, mut centers) = (classes.iter().map(Vec::len).max().unwrap_or(1), Vec::new());
-    for (own, &reach) in classes.iter().zip(known.reaches.iter().cycle()) {
-        reaches.push(divisor(if own.is_empty() { 0.0 } else { reach.into() }));
-        centers.extend(own.iter().flatten().cycle().take(most * inputs));
-        centers.resize(reaches.len() * most * inputs, 0.0);
-    }
-    let centers = readings
-        .constant(&[classes.len(), most, inputs], &centers)
-        .with("Gather", best);
-    let gaps = (readings.reshape(&[0, 1, inputs]) - centers).abs()
-        * each(known.weights, |&weight| weight.into());
-    let terms = if known.is_squared {
-        N::square(gaps)
-    } else {
-        gaps
-    };
-    let nearest = (terms.sum(2).squeeze(2) * -1.0).row_max().squeeze(1) * -1.0;
-    ratio::<N>(
-        nearest.with("Min", N::sum(f64::MAX).into()),
-        reaches.beside(readings).with("Gather", best),
-    )
+    ratio::<N>(shares, shares.sum(1).at_least(1e-37))
 }
 
 fn each<T>(items: &[T], number: impl Fn(&T) -> f64) -> Vec<f64> {
@@ -210,10 +191,10 @@ fn bend<'g>(offsets: Value<'g>, knees: &[f64], shorten: fn(Value<'g>) -> Value<'
         return offsets;
     }
     let knee = each(knees, |&knee| if knee == 0.0 { 1.0 } else { knee }).beside(offsets);
-    let ratio = (offsets.abs() / knee + 1.0).with("Min", 1e37);
+    let ratio = (offsets.abs() / knee + 1.0).at_most(1e37);
     let octaves = (ratio.apply("Log") * LOG2_E).floor();
     let bent = (octaves - 1.0) * knee + shorten(ratio / octaves.exp2() * knee);
-    offsets.replace(offsets.mask(&[knees.len()], knees), bent * offsets.sign())
+    (bent * offsets.sign()).where_else(offsets.mask(knees), offsets)
 }
 
 /// w·z + `one`·b, for the first `particles` lanes.

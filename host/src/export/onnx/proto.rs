@@ -6,7 +6,6 @@ use prost::Message;
 
 /// `AttributeProto.AttributeType`.
 pub const INT: i32 = 2;
-pub const GRAPH: i32 = 5;
 pub const INTS: i32 = 7;
 
 /// `TensorProto.DataType`.
@@ -87,8 +86,6 @@ pub struct Attribute {
     pub name: String,
     #[prost(int64, optional, tag = 3)]
     pub i: Option<i64>,
-    #[prost(message, optional, tag = 6)]
-    pub g: Option<Graph>,
     #[prost(int64, repeated, packed = "false", tag = 8)]
     pub ints: Vec<i64>,
     #[prost(int32, tag = 20)]
@@ -125,8 +122,8 @@ pub struct Type {
 pub struct TensorType {
     #[prost(int32, tag = 1)]
     pub elem_type: i32,
-    #[prost(message, optional, tag = 2)]
-    pub shape: Option<Shape>,
+    #[prost(message, required, tag = 2)]
+    pub shape: Shape,
 }
 
 #[derive(Message)]

@@ -1,10 +1,12 @@
 //! Builds a graph from ordinary expressions: each operation on a [`Value`] adds a node.
-
-mod scan;
+//!
+//! Converters for microcontrollers know few operators, and not every form of those. What a table's `f32`
+//! graph uses keeps to onnx2c's: no `IsNaN` or `ArgMax`, no cast to int64, and `Min` and `Max` only
+//! between tensors of one rank.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::ops::{Add, Div, Mul, Sub};
+use std::collections::{HashMap, HashSet};
+use std::ops::{Add, Div, Mul, Range, Sub};
 
 use super::proto::{self, Attribute, Dimension, Kind};
 
@@ -38,14 +40,14 @@ pub struct Value<'g> {
 
 impl Graph {
     pub fn input(&self, name: &str, kind: Kind, shape: &[Size]) -> Value<'_> {
-        let info = described(name, kind, Some(shape));
+        let info = described(name, kind, shape);
         self.proto.borrow_mut().input.push(info);
         self.node("Identity", vec![name.to_owned()], vec![], kind)
     }
 
     pub fn output(&self, name: &str, value: Value<'_>, shape: &[Size]) {
         let mut graph = self.proto.borrow_mut();
-        graph.output.push(described(name, value.kind, Some(shape)));
+        graph.output.push(described(name, value.kind, shape));
         graph.node.push(proto::Node {
             input: vec![value.name()],
             output: vec![name.to_owned()],
@@ -55,11 +57,21 @@ impl Graph {
         });
     }
 
+    /// Keeps only the nodes and constants that an output depends on.
     pub fn finish(self, name: &str) -> proto::Graph {
-        proto::Graph {
-            name: name.to_owned(),
-            ..self.proto.into_inner()
+        let mut graph = self.proto.into_inner();
+        let mut used: HashSet<_> = graph.output.iter().map(|info| info.name.clone()).collect();
+        for node in graph.node.iter().rev() {
+            if used.contains(&node.name) {
+                used.extend(node.input.iter().cloned());
+            }
         }
+        graph.node.retain(|node| used.contains(&node.name));
+        graph
+            .initializer
+            .retain(|tensor| used.contains(&tensor.name));
+        graph.name = name.to_owned();
+        graph
     }
 
     fn next(&self, kind: Kind) -> Value<'_> {
@@ -149,10 +161,6 @@ impl<'g> Value<'g> {
         format!("v{}", self.id)
     }
 
-    pub fn kind(self) -> Kind {
-        self.kind
-    }
-
     /// A constant of this value's type.
     pub fn constant(self, dims: &[usize], numbers: &[f64]) -> Self {
         self.graph.constant(self.kind, dims, numbers)
@@ -192,6 +200,10 @@ impl<'g> Value<'g> {
         self.apply("Floor")
     }
 
+    pub fn sqrt(self) -> Self {
+        self.apply("Sqrt")
+    }
+
     /// The nearest whole number, with halves rounded up. ONNX's `Round` takes them to even.
     pub fn round(self) -> Self {
         (self + 0.5).floor()
@@ -202,55 +214,88 @@ impl<'g> Value<'g> {
         2.0.beside(self).with("Pow", self)
     }
 
-    pub fn clamp(self, low: impl Operand<'g>, high: impl Operand<'g>) -> Self {
-        self.with("Max", low).with("Min", high)
+    pub fn clamp(self, low: f64, high: f64) -> Self {
+        let inputs = [self, low.beside(self), high.beside(self)].map(Self::name);
+        self.graph.node("Clip", inputs.to_vec(), vec![], self.kind)
     }
 
-    /// `other` where `mask` is set, and this elsewhere.
-    pub fn replace(self, mask: Self, other: impl Operand<'g>) -> Self {
-        let inputs = vec![mask.name(), other.beside(self).name(), self.name()];
+    pub fn at_least(self, low: f64) -> Self {
+        self.clamp(low, f64::INFINITY)
+    }
+
+    pub fn at_most(self, high: f64) -> Self {
+        self.clamp(f64::NEG_INFINITY, high)
+    }
+
+    /// Holds each column of a matrix within ± its limit.
+    pub fn clamp_columns(self, limits: &[f64]) -> Self {
+        let row = |sign: f64| {
+            let bounds: Vec<_> = limits.iter().map(|limit| sign * limit).collect();
+            self.constant(&[1, limits.len()], &bounds)
+        };
+        self.with("Max", row(-1.0)).with("Min", row(1.0))
+    }
+
+    /// This where `mask` is set, and `other` elsewhere.
+    pub fn where_else(self, mask: Self, other: impl Operand<'g>) -> Self {
+        let inputs = vec![mask.name(), self.name(), other.beside(self).name()];
         self.graph.node("Where", inputs, vec![], self.kind)
     }
 
-    /// A mask that is set where its flag is not 0.
-    pub fn mask(self, dims: &[usize], flags: &[f64]) -> Self {
-        self.graph.constant(Kind::Bool, dims, flags)
+    /// A mask of columns, which is set where its flag is not 0.
+    pub fn mask(self, flags: &[f64]) -> Self {
+        self.graph.constant(Kind::Bool, &[flags.len()], flags)
     }
 
-    pub fn where_below(self, other: impl Operand<'g>) -> Self {
+    pub fn less(self, other: Self) -> Self {
+        self.compared("Less", other)
+    }
+
+    /// NaN equals nothing, not even itself.
+    pub fn equals(self, other: Self) -> Self {
+        self.compared("Equal", other)
+    }
+
+    fn compared(self, op: &str, other: Self) -> Self {
         Self {
             kind: Kind::Bool,
-            ..self.with("Less", other)
+            ..self.with(op, other)
         }
-    }
-
-    pub fn where_nan(self) -> Self {
-        self.configured("IsNaN", vec![], Kind::Bool)
     }
 
     /// The entries of `table` at these indices.
     pub fn look_up(self, table: Vec<f64>) -> Self {
-        table.beside(self).with("Gather", self.cast(Kind::Int64))
+        table.beside(self).gather(0, self.cast(Kind::Int64))
     }
 
-    /// The items at these `places` along an axis.
-    pub fn pick(self, axis: usize, places: impl IntoIterator<Item = usize>) -> Self {
-        let places = self.indices(&places.into_iter().collect::<Vec<_>>());
-        let (inputs, axis) = (vec![self.name(), places.name()], int("axis", axis as i64));
+    /// The items at `indices` along an axis, whose place the axes of `indices` take.
+    pub fn gather(self, axis: usize, indices: Self) -> Self {
+        let (inputs, axis) = (vec![self.name(), indices.name()], int("axis", axis as i64));
         self.graph.node("Gather", inputs, vec![axis], self.kind)
     }
 
-    /// One item of the first axis, without that axis.
-    pub fn item(self, place: usize) -> Self {
-        self.with(
-            "Gather",
-            self.graph.constant(Kind::Int64, &[], &[place as f64]),
-        )
+    /// The same for constant indices.
+    pub fn pick(self, axis: usize, indices: impl IntoIterator<Item = usize>) -> Self {
+        self.gather(axis, self.indices(indices))
     }
 
-    /// The size of the first axis, as a double.
-    pub fn count(self) -> Self {
-        self.shape().item(0).cast(Kind::Double)
+    /// Every `stride`th item of a range, which may be empty. A negative index counts from the end.
+    pub fn slice(self, axis: usize, range: Range<i32>, stride: i32) -> Self {
+        let numbers = [range.start, range.end, axis as i32, stride];
+        let rest = numbers.map(|number| self.graph.constant(Kind::Int64, &[1], &[number.into()]));
+        let inputs = [self].into_iter().chain(rest).map(Self::name);
+        self.graph
+            .node("Slice", inputs.collect(), vec![], self.kind)
+    }
+
+    pub fn shape(self) -> Self {
+        self.configured("Shape", vec![], Kind::Int64)
+    }
+
+    /// The size of an axis, as one int64.
+    pub fn size(self, axis: usize) -> Self {
+        let shape = self.shape();
+        shape.gather(0, (axis as f64).beside(shape))
     }
 
     /// 0, 1, 2 and so on, below this number.
@@ -259,72 +304,62 @@ impl<'g> Value<'g> {
         self.graph.node("Range", inputs.to_vec(), vec![], self.kind)
     }
 
-    /// Zeros of its shape and type.
-    pub fn zeros(self) -> Self {
-        0.0.beside(self).with("Expand", self.shape())
-    }
-
-    fn shape(self) -> Self {
-        self.configured("Shape", vec![], Kind::Int64)
-    }
-
     /// End to end along an axis. There must be at least one.
     pub fn join(axis: usize, values: &[Self]) -> Self {
-        let (first, inputs) = (values[0], values.iter().map(|value| value.name()));
-        first.graph.node(
-            "Concat",
-            inputs.collect(),
-            vec![int("axis", axis as i64)],
-            first.kind,
-        )
-    }
-
-    /// Along a new first axis.
-    pub fn stack(values: &[Self]) -> Self {
-        let each = values.iter().map(|value| value.unsqueeze(&[0]));
-        Self::join(0, &each.collect::<Vec<_>>())
+        let (first, axis) = (values[0], int("axis", axis as i64));
+        let inputs = values.iter().map(|value| value.name()).collect();
+        first.graph.node("Concat", inputs, vec![axis], first.kind)
     }
 
     /// A size of 0 stays as it is.
     pub fn reshape(self, dims: &[usize]) -> Self {
-        self.with("Reshape", self.indices(dims))
+        self.with("Reshape", self.indices(dims.iter().copied()))
     }
 
     pub fn transpose(self, order: &[i64]) -> Self {
         self.configured("Transpose", vec![ints("perm", order)], self.kind)
     }
 
-    /// The axis stays, with a size of 1.
-    pub fn sum(self, axis: usize) -> Self {
-        self.with("ReduceSum", self.indices(&[axis]))
-    }
-
     pub fn squeeze(self, axis: usize) -> Self {
-        self.with("Squeeze", self.indices(&[axis]))
+        self.with("Squeeze", self.indices([axis]))
     }
 
-    /// With new axes of size 1.
-    pub fn unsqueeze(self, axes: &[usize]) -> Self {
-        self.with("Unsqueeze", self.indices(axes))
+    /// With a new axis of size 1.
+    pub fn unsqueeze(self, axis: usize) -> Self {
+        self.with("Unsqueeze", self.indices([axis]))
     }
 
-    /// The largest of all its numbers.
-    pub fn largest(self) -> Self {
-        self.configured("ReduceMax", vec![int("keepdims", 0)], self.kind)
+    /// The axis stays, with a size of 1, as in each reduction.
+    pub fn sum(self, axis: usize) -> Self {
+        self.with("ReduceSum", self.indices([axis]))
     }
 
-    pub fn row_max(self) -> Self {
-        self.configured("ReduceMax", vec![ints("axes", &[1])], self.kind)
+    pub fn mean(self, axis: usize) -> Self {
+        self.reduced("ReduceMean", axis)
     }
 
-    /// The first column that holds each row's largest number.
-    pub fn row_argmax(self) -> Self {
-        let attributes = vec![int("axis", 1), int("keepdims", 0)];
-        self.configured("ArgMax", attributes, Kind::Int64)
+    pub fn min(self, axis: usize) -> Self {
+        self.reduced("ReduceMin", axis)
     }
 
-    fn indices(self, indices: &[usize]) -> Self {
-        let numbers: Vec<f64> = indices.iter().map(|&index| index as f64).collect();
+    pub fn max(self, axis: usize) -> Self {
+        self.reduced("ReduceMax", axis)
+    }
+
+    fn reduced(self, op: &str, axis: usize) -> Self {
+        self.configured(op, vec![ints("axes", &[axis as i64])], self.kind)
+    }
+
+    /// For each row of a matrix, the first of its `columns` that holds its largest number.
+    pub fn argmax(self, columns: usize) -> Self {
+        let (is_largest, last) = (self.equals(self.max(1)), (columns - 1) as f64);
+        let candidates = self.indices(0..columns).where_else(is_largest, last);
+        candidates.min(1).squeeze(1)
+    }
+
+    /// A constant list of int64.
+    pub fn indices(self, indices: impl IntoIterator<Item = usize>) -> Self {
+        let numbers: Vec<f64> = indices.into_iter().map(|index| index as f64).collect();
         self.graph.constant(Kind::Int64, &[numbers.len()], &numbers)
     }
 }
@@ -362,7 +397,7 @@ fn ints(name: &str, values: &[i64]) -> Attribute {
     }
 }
 
-fn described(name: &str, kind: Kind, shape: Option<&[Size]>) -> proto::ValueInfo {
+fn described(name: &str, kind: Kind, shape: &[Size]) -> proto::ValueInfo {
     let dimension = |size: &Size| match *size {
         Size::Fixed(size) => Dimension {
             dim_value: Some(size as i64),
@@ -375,9 +410,9 @@ fn described(name: &str, kind: Kind, shape: Option<&[Size]>) -> proto::ValueInfo
     };
     let tensor_type = proto::TensorType {
         elem_type: kind as i32,
-        shape: shape.map(|shape| proto::Shape {
+        shape: proto::Shape {
             dim: shape.iter().map(dimension).collect(),
-        }),
+        },
     };
     proto::ValueInfo {
         name: name.to_owned(),
