@@ -669,6 +669,11 @@ mfld_status mfld_learner_get_info(struct mfld_learner *learner, struct mfld_lear
 // Zeroes the handle, and gives back its memory.
 mfld_status mfld_learner_release(struct mfld_learner *learner);
 
+// Lets a library built with `rvv` use RISC-V's vector unit, and otherwise does nothing. Call it before
+// starting any handle, and only if every hart that runs mfld has the V extension, switched on in
+// `mstatus.VS`.
+void mfld_assume_riscv_vectors(void);
+
 // The settings that `mfld train` takes for a table of so many rows, but for a fixed number of steps.
 // To stop as it does, set `patience` to a quarter of `steps`, and then multiply `steps` by 4.
 struct mfld_settings mfld_default_settings(size_t rows);

@@ -22,6 +22,7 @@ mod handle;
 mod learner;
 mod model;
 mod pointer;
+mod processor;
 mod settings;
 mod status;
 mod stream;

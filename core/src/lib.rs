@@ -69,7 +69,7 @@ mod train;
 pub use error::{Error, Quantity};
 #[cfg(feature = "conformance")]
 pub use kernels::conformance;
-pub use kernels::{Backend, Number};
+pub use kernels::{Backend, Number, assume_riscv_vectors};
 pub use math::{Arena, MAX_READING, NumberKind, Scaling};
 pub use model::{Answer, Estimates, Model, Prediction};
 pub use network::{Loss, Neuron, Sampling, Settings, Shape, StepSchedule, strip};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use ::firmware::launcher::{excesses, find_qemu};
-use end_to_end::{Run, firmware, text, workspace};
+use ::firmware::launcher::{Image, Machine, excesses, find_qemu};
+use ::firmware::protocol::Conformed;
+use end_to_end::{Run, board, firmware, text, workspace};
 use host::boards;
 
 #[test]
@@ -44,6 +45,28 @@ fn a_core_without_vectors_is_not_given_the_vector_kernels() {
             .succeeds();
         let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
         assert_eq!(report["backend"], fallback);
+    }
+}
+
+#[test]
+fn below_machine_mode_the_kernels_are_those_that_the_chip_has() {
+    let image = Image::build(board("virt-v"), "unprivileged", &[]).unwrap();
+    let run = |cpu: &[&str], mode: u8, reads_misa: bool| {
+        let mut machine = Machine::new(&image)?;
+        machine.qemu().args(cpu);
+        machine.ask::<Conformed>(&(mode, reads_misa))
+    };
+    let (user, supervisor) = (0, 1);
+    for mode in [user, supervisor] {
+        for (cpu, expected) in [
+            (&[][..], ["rvv", "rvv"]),
+            (&["-cpu", "rv32,v=false"], ["scalar", "rv32im"]),
+        ] {
+            let ran = run(cpu, mode, false).unwrap();
+            assert_eq!([ran.f32_backend.unwrap(), ran.i16_backend], expected);
+        }
+        let control = format!("{:#}", run(&[], mode, true).unwrap_err());
+        assert!(control.contains("fault"), "{control}");
     }
 }
 

@@ -152,3 +152,22 @@ impl<N: Number> fmt::Debug for Backend<N> {
         f.write_str(self.name())
     }
 }
+
+/// Lets [`Backend::best`] choose the `rvv` kernels from now on. Call it before starting a trainer, a
+/// learner or a model. It does nothing in a build without those kernels.
+///
+/// mfld cannot find RISC-V's vector unit by itself, since asking traps outside machine mode.
+///
+/// # Safety
+///
+/// Wherever mfld runs from now on, the hart has the V extension, and its vector unit is switched on:
+/// `mstatus.VS` is not Off.
+#[allow(unsafe_code)]
+#[inline]
+pub unsafe fn assume_riscv_vectors() {
+    #[cfg(all(tuned_f32, feature = "rvv"))]
+    // SAFETY: the caller has made the same promise.
+    unsafe {
+        super::riscv::rvv::detect::assume_present();
+    }
+}

@@ -43,6 +43,6 @@ use riscv as processor;
 #[cfg(target_arch = "x86_64")]
 use x86 as processor;
 
-pub use backend::{Backend, Number};
+pub use backend::{Backend, Number, assume_riscv_vectors};
 pub use contract::{Forward, Kernels, Lookup, TILE};
 pub use row::Row;

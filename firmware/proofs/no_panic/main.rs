@@ -34,6 +34,8 @@ fn any<T>() -> T {
 
 #[bare::entry]
 fn main() -> ! {
+    // SAFETY: the image is only linked. Without this, the optimiser could drop the `rvv` kernels.
+    unsafe { mfld::assume_riscv_vectors() };
     api::<f32>();
     api::<i16>();
     model::checks();

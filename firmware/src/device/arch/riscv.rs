@@ -24,9 +24,14 @@ pub fn init() {
         );
     }
     #[cfg(rvv)]
-    // SAFETY: setting mstatus.VS to Initial only permits vector instructions.
-    unsafe {
-        asm!("csrs mstatus, {}", in(reg) 1 << 9);
+    if riscv::register::misa::read().has_extension('V') {
+        const VS_INITIAL: usize = 1 << 9;
+        // SAFETY: setting `mstatus.VS` only permits vector instructions. The one hart has them, and
+        // nothing switches them off again.
+        unsafe {
+            asm!("csrs mstatus, {}", in(reg) VS_INITIAL);
+            mfld::assume_riscv_vectors();
+        }
     }
 }
 

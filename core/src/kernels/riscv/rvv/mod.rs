@@ -45,7 +45,7 @@ macro_rules! each_row {
     };
 }
 
-mod detect;
+pub mod detect;
 #[macro_use]
 mod random;
 
@@ -58,7 +58,7 @@ pub mod i16;
 fn row_type() -> usize {
     const AGNOSTIC_32_BIT: usize = 0b11 << 6 | 0b010 << 3;
     let register_bytes: usize;
-    // SAFETY: it reads a constant of the vector unit, which `detect` has found.
+    // SAFETY: it reads a constant of the vector unit, which the firmware has promised.
     unsafe {
         core::arch::asm!(
             "csrr {}, vlenb",
