@@ -5,11 +5,12 @@ mod head;
 mod settings;
 mod shape;
 pub mod strip;
+mod targets;
 
 pub use forward::{Batch, Network, fraction, log2_ceil};
-pub(crate) use head::Targets;
 pub use head::{Head, Loss};
 pub use settings::{Sampling, Settings, StepSchedule};
 pub(crate) use shape::Form;
 pub use shape::{Neuron, Shape};
 pub use strip::{Scheduler, Serial, Strip, Strips};
+pub(crate) use targets::Targets;

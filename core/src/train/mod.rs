@@ -1,6 +1,7 @@
 //! Stores of samples, and the trainer that takes steps on them.
 
 mod descent;
+mod phases;
 mod predict;
 mod rehearsal;
 mod residual;

@@ -6,7 +6,7 @@
 //! by its chance, so the gradient is unbiased. Chances are powers of two, which cost a mask and a shift.
 
 use super::descent::Descent;
-use super::step::{Assessed, SUMMED_ROWS, forward};
+use super::phases::{Assessed, SUMMED_ROWS, forward};
 use super::trend::SIZE_BITS;
 use super::{Dataset, Trainer};
 use crate::error::Error;

@@ -1,7 +1,7 @@
 //! Equation 6 as it stands: one batch, and noise at every step.
 
 use super::descent::Descent;
-use super::step::{Assessed, SUMMED_ROWS, forward};
+use super::phases::{Assessed, SUMMED_ROWS, forward};
 use super::values::to_errors;
 use super::{Dataset, Trainer};
 use crate::error::{Error, Quantity};

@@ -3,6 +3,8 @@
 pub mod arch;
 pub mod bench;
 pub mod emulated;
+mod failure;
+mod layout;
 pub mod memory;
 #[cfg(feature = "serves")]
 pub mod serve;
@@ -15,37 +17,13 @@ pub use arch::entry;
 use defmt_semihosting as _;
 
 use crate::protocol::{BackendName, Exit};
+pub use failure::Failure;
 use memory::Ram;
-use mfld::field::FieldError;
 pub use stretch::counted;
 
 /// RTT's buffer. The micro:bit's learner needs nearly all of its RAM.
 #[cfg(feature = "hardware")]
 const LOG_BYTES: usize = if cfg!(feature = "microbit") { 64 } else { 1024 };
-
-/// Why an image gave up.
-#[derive(Clone, Copy, Debug, defmt::Format)]
-pub enum Failure {
-    Trainer(mfld::Error),
-    OutOfMemory,
-    /// A file of the launcher's is missing or not as the protocol says.
-    Launcher,
-    /// A check failed, and logged why.
-    Check,
-}
-
-impl From<mfld::Error> for Failure {
-    fn from(error: mfld::Error) -> Self {
-        Self::Trainer(error)
-    }
-}
-
-impl From<FieldError> for Failure {
-    fn from(error: FieldError) -> Self {
-        defmt::error!("{}", error);
-        Self::Check
-    }
-}
 
 /// Guards the stack, lends `image` the RAM that no static uses, and ends the run with its result.
 pub fn run(image: impl FnOnce(Ram<'static>) -> Result<(), Failure>) -> ! {

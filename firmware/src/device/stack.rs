@@ -1,30 +1,19 @@
-//! Where the stack lies, and how much of it a call takes.
+//! How much stack a call takes: the free stack is painted first, and the paint that is gone is counted.
 
 #![allow(unsafe_code)]
 
-use core::ops::Range;
 use core::ptr::with_exposed_provenance_mut;
 
-use super::arch;
-
-unsafe extern "C" {
-    static _stack_end: u32;
-    static _stack_start: u32;
-}
+use super::{arch, layout};
 
 const PAINT: u32 = 0xC5AC_CE55;
-
-/// The stack's addresses. It grows down towards `start`.
-pub fn span() -> Range<usize> {
-    (&raw const _stack_end).addr()..(&raw const _stack_start).addr()
-}
 
 /// Runs `work` and returns the most bytes of stack that it wrote.
 #[inline(never)]
 pub fn used_by(work: &mut dyn FnMut()) -> usize {
     // Hidden from the optimiser, or its frame would merge with this one and go uncounted.
     let work = core::hint::black_box(work);
-    let (bottom, top) = (span().start, arch::stack_pointer());
+    let (bottom, top) = (layout::stack().start, arch::stack_pointer());
     // Plain loops make no calls, so nothing lives below `top` while they run.
     let mut address = bottom;
     while address < top {

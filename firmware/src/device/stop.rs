@@ -3,7 +3,7 @@
 use core::panic::PanicInfo;
 use core::sync::atomic::{AtomicU8, Ordering};
 
-use super::stack;
+use super::layout;
 use crate::protocol::Exit;
 
 /// Ends the run. QEMU exits with the code; a real board idles, so that the probe can read the log.
@@ -32,7 +32,7 @@ fn crash(cause: Exit, log: impl FnOnce()) -> ! {
 }
 
 pub(super) fn if_stack_overflowed(stack_pointer: usize) {
-    let stack = stack::span();
+    let stack = layout::stack();
     if stack_pointer <= stack.start {
         crash(Exit::StackOverflow, || {
             defmt::error!("the stack outgrew its {=usize} bytes", stack.len());

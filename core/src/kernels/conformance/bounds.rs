@@ -2,10 +2,9 @@
 
 use bytemuck::Pod;
 
-use super::cases::MAX_OTHER;
-use super::{Kernels, MAX_LEN, Matrix, Row, column, rates, streams};
-use crate::kernels::Number;
-use crate::math::{Scaling, SoftFloat, first_mut};
+use super::arguments::{MAX_LEN, MAX_OTHER, column, rates, streams};
+use crate::kernels::{Kernels, Number, Row};
+use crate::math::{Matrix, Scaling, SoftFloat, first_mut};
 
 /// The least length of each area that [`touch_edges`] takes.
 pub const fn area_words<N: Number>() -> usize {

@@ -1,19 +1,19 @@
-//! The arguments that each kernel is tried on.
+//! The cases that each kernel is tried on.
+//!
+//! A case gives the same seeded values to a back end and to the scalar code, and compares what they
+//! write. A guard row on either side of the output shows a write out of bounds.
 
 use core::mem::MaybeUninit;
 
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use super::{
-    Failure, Kernels, Key, MAX_LEN, Matrix, NORMAL_TOLERANCE, Row, SUM_TOLERANCE, TANH_TOLERANCE,
-    rates, streams,
-};
-use crate::kernels::Number;
+use super::arguments::{MAX_LEN, MAX_OTHER, rates, streams};
+use super::failure::{Failure, NORMAL_TOLERANCE, SUM_TOLERANCE, TANH_TOLERANCE};
+use crate::kernels::{Kernels, Number, Row};
 use crate::math::integer::{MAX_LIMIT, MAX_LIMIT_SUM, UNIT_BITS};
-use crate::math::{LANES, NumberKind, Scaling, SoftFloat, first, first_mut, take};
+use crate::math::{Key, LANES, Matrix, NumberKind, Scaling, SoftFloat, first, first_mut, take};
 
-pub const MAX_OTHER: usize = 13;
 /// Room for the largest matrix, and for starting it up to three values in.
 const MATRIX_LEN: usize = MAX_LEN * MAX_OTHER + 3;
 /// An output has a guard row on either side.

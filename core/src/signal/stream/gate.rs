@@ -1,8 +1,12 @@
 //! Whether anything is happening, for a few additions a reading.
+//!
+//! Rows are taken in blocks. A channel has moved if its readings lie far from the mean of the block
+//! before: past a fixed threshold, or past a multiple of the quietest that it has lately been.
 
 use core::mem::take;
 
-use super::Gate;
+use bytemuck::{Pod, Zeroable};
+
 use crate::kernels::Number;
 use crate::math::{Accumulator, NumberKind, SoftFloat};
 
@@ -10,6 +14,21 @@ use crate::math::{Accumulator, NumberKind, SoftFloat};
 const RISE_LOG2: u32 = 8;
 /// A floor is first set by so many blocks, since one alone may be far too quiet.
 const SETTLING_BLOCKS: u64 = 4;
+
+/// When a stream's gate is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Gate(pub u32);
+
+impl Gate {
+    /// For lasting states: while every channel moves at least as much as its threshold.
+    pub const STATES: Self = Self(0);
+    /// For gestures: while any channel moves more than its threshold. Without thresholds, they follow
+    /// the quietest that the stream has lately been.
+    pub const GESTURES: Self = Self(1);
+    /// The same where stillness is a class, so that the time between gestures is classified too.
+    pub const GESTURES_AND_REST: Self = Self(2);
+}
 
 /// One channel of a gate:
 /// the mean of the block before, and this block's sums of offsets and of distances from that;

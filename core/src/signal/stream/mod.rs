@@ -7,9 +7,10 @@ mod timing;
 
 use cutter::{Cutter, Step};
 use gate::Channel;
+pub use gate::Gate;
 use smoother::Smoother;
 pub use smoother::{Event, Vote};
-pub use timing::{Gate, Listening, StreamShape, Timing};
+pub use timing::{Listening, StreamShape, Timing};
 
 use super::Extractor;
 use crate::error::{Error, Quantity};

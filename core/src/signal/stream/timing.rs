@@ -2,26 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::gate::Channel;
+use super::gate::{Channel, Gate};
 use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
 use crate::math::{Long, saturated, words};
 use crate::signal::WindowShape;
-
-/// When a stream's gate is open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct Gate(pub u32);
-
-impl Gate {
-    /// For lasting states: while every channel moves at least as much as its threshold.
-    pub const STATES: Self = Self(0);
-    /// For gestures: while any channel moves more than its threshold. Without thresholds, they follow
-    /// the quietest that the stream has lately been.
-    pub const GESTURES: Self = Self(1);
-    /// The same where stillness is a class, so that the time between gestures is classified too.
-    pub const GESTURES_AND_REST: Self = Self(2);
-}
 
 /// A stream's lengths of time, in rows. `mfld train` fits them to the recordings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]

@@ -16,7 +16,7 @@ pub fn init() {
         const NEVER_EXECUTE: u32 = 1 << 28;
         const DEFAULT_MAP_ELSEWHERE: u32 = 1 << 2;
         let size = (super::GUARD_BYTES.ilog2() - 1) << 1;
-        let base = crate::device::stack::span().start - super::GUARD_BYTES;
+        let base = crate::device::layout::stack().start - super::GUARD_BYTES;
         // SAFETY: nothing else uses the MPU, and the region holds none of the program's memory.
         unsafe {
             let mpu = &*cortex_m::peripheral::MPU::PTR;
@@ -31,7 +31,7 @@ pub fn init() {
     #[cfg(armv8m)]
     // SAFETY: the limit is the true end of the stack.
     unsafe {
-        cortex_m::register::msplim::write(crate::device::stack::span().start as u32);
+        cortex_m::register::msplim::write(crate::device::layout::stack().start as u32);
     }
     #[cfg(loop_cache)]
     {

@@ -6,14 +6,14 @@ use riscv::register::{mcycle, mepc};
 pub use riscv_rt::entry;
 
 use super::{FENCE_BYTES, GUARD_BYTES};
-use crate::device::{stack, stop};
+use crate::device::{layout, stop};
 
 /// Only a locked entry of the PMP binds machine mode. It grants no access.
 const LOCKED_POWER_OF_TWO: usize = 1 << 7 | 3 << 3;
 
 /// Makes a stack overflow fault, and switches the vector unit on if there is one.
 pub fn init() {
-    let base = stack::span().start - GUARD_BYTES;
+    let base = layout::stack().start - GUARD_BYTES;
     // SAFETY: nothing else uses the PMP, and the region holds none of the program's memory.
     unsafe {
         asm!(

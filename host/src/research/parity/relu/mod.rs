@@ -12,7 +12,6 @@ use std::time::Instant;
 use anyhow::Result;
 use mfld::parity::Split;
 use rand_core::SeedableRng;
-use rand_xoshiro::Xoshiro256PlusPlus as Generator;
 
 use super::problem::Problem;
 use super::record::{Outcome, Setup};
@@ -20,7 +19,7 @@ use super::theory;
 use crate::runtime::watch::Watcher;
 pub use gradient_flow::GradientFlow;
 pub use inputs::Inputs;
-pub use network::Relu;
+pub use network::{Generator, Relu};
 pub use ntk_sgd::NtkSgd;
 pub use random_features::RandomFeatures;
 pub use two_phase::TwoPhase;

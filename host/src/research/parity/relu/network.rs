@@ -6,12 +6,14 @@ use std::ops::Range;
 use nalgebra::{DMatrix, DMatrixView, DVector};
 use rand_core::Rng;
 
-use super::Generator;
 use super::inputs::{Inputs, blocks};
 use crate::research::parity::theory::Margins;
 
 /// Margins saturate where MFLD's do, which keeps the loss finite.
 const MAX_MARGIN: f32 = 40.0;
+
+/// The random numbers of every baseline.
+pub type Generator = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// f(x) = `gain`·Σⱼ aⱼ·max(wⱼ·x, 0).
 #[derive(Clone, Debug)]
