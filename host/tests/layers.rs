@@ -1,130 +1,223 @@
-//! Imports point one way.
+//! Imports point one way: from a layer to those before it, and between files too.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+mod imports;
+
+use std::collections::BTreeSet;
+
+use clap::CommandFactory;
+use imports::Package;
 
 const CORE: &str = "error math kernels parity signal network pipeline model train field";
-const HOST: &str = "with_number error output plot runtime boards read dataset model evaluate fit export device research command";
+const HOST: &str = "error output plot runtime boards read dataset model evaluate fit export device research command";
 const FIRMWARE: &str = "protocol device launcher";
 
-/// Each Rust file under a package's `src`: its top module, and its code without comments.
-fn sources(package: &str) -> Vec<(String, PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("..")
-        .join(package)
-        .join("src");
-    let (mut paths, mut found) = (vec![root.clone()], Vec::new());
-    while let Some(path) = paths.pop() {
-        if path.is_dir() {
-            paths.extend(
-                fs::read_dir(path)
-                    .unwrap()
-                    .map(|entry| entry.unwrap().path()),
-            );
-        } else if path.extension().is_some_and(|end| end == "rs") {
-            let inside = path.strip_prefix(&root).unwrap().to_owned();
-            let module = inside
-                .with_extension("")
-                .iter()
-                .next()
-                .unwrap()
-                .to_str()
-                .unwrap()
-                .to_owned();
-            let text = fs::read_to_string(&path).unwrap();
-            let code = text
-                .lines()
-                .filter(|line| !line.trim_start().starts_with("//"));
-            found.push((module, inside, code.collect::<Vec<_>>().join("\n")));
-        }
-    }
-    found.retain(|(module, ..)| !["lib", "main"].contains(&module.as_str()));
-    found
+/// Folders whose cycles are yet to be broken.
+const CYCLES_LEFT: &[&str] = &[
+    "core/field/",
+    "core/model/",
+    "host/command/",
+    "host/device/",
+    "host/export/",
+    "host/fit/",
+];
+/// Files and folders of the host library that still name an option.
+const OPTIONS_LEFT: &[&str] = &[
+    "boards/capacity.rs",
+    "dataset/",
+    "device/",
+    "export/",
+    "fit/",
+    "model/store.rs",
+    "output/files.rs",
+    "read/",
+    "research/",
+];
+
+fn is_listed(list: &[&str], file: &str) -> bool {
+    list.iter().any(|start| file.starts_with(start))
 }
 
-/// The top modules that code `depth` modules down names, from the root or by climbing to it.
-fn imports(code: &str, depth: usize) -> Vec<&str> {
-    let climb = "super::".repeat(depth);
-    let rests = code
-        .split("crate::")
-        .skip(1)
-        .chain(code.split(&climb).skip(1))
-        .collect::<Vec<_>>();
-    let lists = rests
-        .into_iter()
-        .flat_map(|rest| match rest.strip_prefix('{') {
-            Some(list) => list.split('}').next().unwrap().split(',').collect(),
-            None => vec![rest],
-        });
-    lists
-        .filter_map(|path| {
-            path.trim()
-                .split(|c: char| !c.is_alphanumeric() && c != '_')
-                .next()
-        })
-        .collect()
+/// The top module that a file belongs to.
+fn layer(file: &str) -> &str {
+    file.split(['/', '.']).next().unwrap()
 }
 
-fn upward_imports(package: &str, order: &str) -> Vec<String> {
-    let rank = |module: &str| order.split(' ').position(|layer| layer == module);
+/// Each import or re-export from a layer that comes later in `order`.
+fn upward_imports(package: &Package, order: &str) -> Vec<String> {
+    let rank = |file: &str| {
+        let place = order.split(' ').position(|name| name == layer(file));
+        place.unwrap_or_else(|| panic!("{file} has no place in the order"))
+    };
+    let is_root = |file: &str| ["lib.rs", "main.rs"].contains(&file);
     let mut wrong = Vec::new();
-    for (module, path, code) in sources(package) {
-        let own = rank(&module).unwrap_or_else(|| panic!("{module} has no place in the order"));
-        let depth = path.iter().count() - usize::from(path.ends_with("mod.rs"));
-        // A name at the root has no rank: it would hide which layer it comes from.
-        let upward = imports(&code, depth)
-            .into_iter()
-            .filter(|name| rank(name).is_none_or(|rank| rank > own));
-        wrong.extend(upward.map(|name| format!("{} imports {name}", path.display())));
+    for (file, others) in package.imports().into_iter().chain(package.reexports()) {
+        if !is_root(file) {
+            let own = rank(file);
+            let upward = (others.iter()).filter(|other| !is_root(other) && rank(other) > own);
+            wrong.extend(upward.map(|other| format!("{file} imports {other}")));
+        }
     }
     wrong
 }
 
 #[test]
 fn each_layer_imports_only_from_those_before_it() {
-    for (package, order) in [("core", CORE), ("host", HOST), ("firmware", FIRMWARE)] {
-        assert_eq!(upward_imports(package, order), [""; 0], "{package}");
+    // The firmware's two halves know nothing of each other, so either may come first.
+    let swapped = "protocol launcher device";
+    for (name, order) in [
+        ("core", CORE),
+        ("host", HOST),
+        ("firmware", FIRMWARE),
+        ("firmware", swapped),
+    ] {
+        let package = Package::read(name);
+        assert_eq!(upward_imports(&package, order), [""; 0], "{name}");
         let reversed: Vec<&str> = order.split(' ').rev().collect();
         assert!(
-            !upward_imports(package, &reversed.join(" ")).is_empty(),
+            !upward_imports(&package, &reversed.join(" ")).is_empty(),
             "the control found nothing"
         );
     }
-    // The firmware's two halves know nothing of each other.
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let mut wrong = Vec::new();
+    for name in ["core", "host", "firmware", "capi", "python"] {
+        let package = Package::read(name);
+        let imports = package.imports();
+        assert!(imports.values().any(|others| !others.is_empty()), "{name}");
+        for cycle in package.cycles() {
+            if (cycle.iter()).all(|file| is_listed(CYCLES_LEFT, &format!("{name}/{file}"))) {
+                continue;
+            }
+            wrong.push(format!("a cycle in {name}:"));
+            for file in &cycle {
+                let within = imports[file].iter().filter(|other| cycle.contains(other));
+                wrong.push(format!("  {file} imports {:?}", Vec::from_iter(within)));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+fn package(files: &[(&str, &str)]) -> Package {
+    Package::of(files.iter().map(|&(path, text)| (path.into(), text.into())))
+}
+
+#[test]
+fn a_cycle_is_found_however_its_import_is_written() {
+    let with_c = |text: &str| {
+        package(&[
+            ("lib.rs", "mod a; mod c; pub use a::Renamed;"),
+            ("a/mod.rs", "mod b; pub use b::*; pub use b::B as Renamed;"),
+            ("a/b.rs", "pub struct B(crate::c::C); pub fn make() {}"),
+            ("c.rs", &format!("pub struct C; {text}")),
+        ])
+    };
+    for text in [
+        "use crate::a::b::B;",
+        "use crate::a::{self, B};",
+        "use crate::Renamed;",
+        "use super::a; fn f() { a::make() }",
+        "use crate::a::*; fn f() { make() }",
+        "fn f() { use crate::a::make; }",
+        "fn f() { assert!(crate::a::make()) }",
+        "#[cfg(any())] mod inner { type T = super::super::a::B; }",
+    ] {
+        let cycle = BTreeSet::from([vec!["a/b.rs", "c.rs"]]);
+        assert_eq!(with_c(text).cycles(), cycle, "{text}");
+    }
+    for text in [
+        "/// Unlike [`crate::a::B`].\nconst NAME: &str = \"crate::a::B\";",
+        "use other::a::B;",
+        "use crate::a::*; fn f(make: u8) -> u8 { make }",
+    ] {
+        assert!(with_c(text).cycles().is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn a_parent_is_in_a_cycle_only_if_it_uses_a_child_that_uses_it() {
+    let with_parent = |text: &str| {
+        let parent = format!("mod b; pub use b::make; const LIMIT: u8 = 1; {text}");
+        package(&[
+            ("lib.rs", "mod a;"),
+            ("a/mod.rs", &parent),
+            ("a/b.rs", "pub fn make() -> u8 { super::LIMIT }"),
+        ])
+    };
+    assert!(with_parent("").cycles().is_empty());
     assert_eq!(
-        upward_imports("firmware", "protocol launcher device"),
-        [""; 0]
+        with_parent("fn f() { make(); }").cycles(),
+        BTreeSet::from([vec!["a/b.rs", "a/mod.rs"]])
     );
 }
 
-/// The top modules of a package whose code has one of `words`.
-fn modules_with(package: &str, words: &[&str]) -> Vec<String> {
-    let with = sources(package)
-        .into_iter()
-        .filter(|(.., code)| words.iter().any(|word| code.contains(word)));
-    let mut modules: Vec<String> = with.map(|(module, ..)| module).collect();
-    modules.sort();
-    modules.dedup();
-    modules
+/// The long options of a command and all its subcommands.
+fn options(command: &clap::Command) -> BTreeSet<String> {
+    let own = command.get_arguments().filter_map(clap::Arg::get_long);
+    (own.map(String::from))
+        .chain(command.get_subcommands().flat_map(options))
+        .collect()
+}
+
+/// The files with a string that names one of `mfld`'s options.
+fn files_with_options(package: &Package) -> Vec<&str> {
+    let options = options(&host::command::Cli::command());
+    let names_one = |text: &String| {
+        text.split("--").skip(1).any(|rest| {
+            let mut words = rest.split(|c: char| !c.is_alphanumeric() && c != '-');
+            words.next().is_some_and(|word| options.contains(word))
+        })
+    };
+    (package.files.iter())
+        .filter(|(_, file)| file.strings.iter().any(names_one))
+        .map(|(path, _)| path.as_str())
+        .collect()
+}
+
+#[test]
+fn only_the_command_names_its_options() {
+    let host = Package::read("host");
+    let mut wrong = files_with_options(&host);
+    wrong.retain(|file| layer(file) != "command" && !is_listed(OPTIONS_LEFT, file));
+    assert_eq!(wrong, [""; 0]);
+
+    let control = package(&[
+        ("a.rs", r#"fn f() { bail!("give --class-by={}", 1) }"#),
+        ("b.rs", r#"const ADVICE: &str = "try `--window`";"#),
+        (
+            "c.rs",
+            "/// As `--window`.\nconst FLAG: &str = \"--gc-sections\";",
+        ),
+    ]);
+    assert_eq!(files_with_options(&control), ["a.rs", "b.rs"]);
+}
+
+/// The layers of a package whose code, outside comments, has one of `words`.
+fn layers_with<'a>(package: &'a Package, words: &[&str]) -> Vec<&'a str> {
+    let has_one = |line: &str| {
+        !line.trim_start().starts_with("//") && words.iter().any(|word| line.contains(word))
+    };
+    let with = (package.files.iter())
+        .filter(|(path, file)| *path != "main.rs" && file.text.lines().any(has_one));
+    Vec::from_iter(BTreeSet::from_iter(with.map(|(path, _)| layer(path))))
 }
 
 #[test]
 fn each_concern_has_one_home() {
-    assert_eq!(
-        modules_with(
-            "host",
-            &[
-                "clap",
-                "indicatif",
-                "ctrlc",
-                "println!",
-                "stdout()",
-                "stderr()"
-            ]
-        ),
-        ["command"]
-    );
-    assert_eq!(modules_with("core", &["unsafe "]), ["kernels"]);
-    assert_eq!(modules_with("core", &[".section("]), ["model"]);
-    assert_eq!(modules_with("host", &["Tag::", "Writer::new::"]), ["model"]);
+    let (core, host) = (Package::read("core"), Package::read("host"));
+    let terminal = [
+        "clap",
+        "indicatif",
+        "ctrlc",
+        "println!",
+        "stdout()",
+        "stderr()",
+    ];
+    assert_eq!(layers_with(&host, &terminal), ["command"]);
+    assert_eq!(layers_with(&core, &["unsafe "]), ["kernels"]);
+    assert_eq!(layers_with(&core, &[".section("]), ["model"]);
+    assert_eq!(layers_with(&host, &["Tag::", "Writer::new::"]), ["model"]);
 }
