@@ -28,9 +28,7 @@ const OPTIONS_LEFT: &[&str] = &[
     "export/",
     "fit/",
     "model/store.rs",
-    "output/files.rs",
     "read/",
-    "research/",
 ];
 
 fn is_listed(list: &[&str], file: &str) -> bool {

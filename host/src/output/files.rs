@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use crate::error::{Parameter, Problem};
+
 /// Replaces `path` in one move, so that it never holds part of `bytes`.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> Result<()> {
@@ -85,8 +87,12 @@ pub fn check_target<'a>(
     }
     ensure!(
         is_own || is_forced,
-        "{name} is not {} from mfld, and would be lost; write to another file, or give --force",
-        kind.name()
+        Problem::new(format!(
+            "{name} is not {} from mfld, and would be lost",
+            kind.name()
+        ))
+        .advise("write to another file")
+        .give(Parameter::Force)
     );
     Ok(())
 }

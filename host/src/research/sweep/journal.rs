@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::results::{FORMAT, Place, Results, Row, cells, contents, to_csv};
+use crate::error::{Parameter, Problem};
 use crate::output::files;
 use crate::output::text::printable;
 use crate::research::parity::{Outcome, Setup};
@@ -44,11 +45,15 @@ impl Journal {
         let mut rows = BTreeMap::new();
         for row in Results::parse(path, &stored)?.into_all_rows(path)? {
             let Some(&index) = indices.get(&key(&row.setup)?) else {
+                let difference = difference(&row.setup, &grid.setups)?;
                 bail!(
-                    "{}, line {}: {}; give the options that made the file, or another --out",
-                    path.display(),
-                    row.line,
-                    difference(&row.setup, &grid.setups)?
+                    Problem::new(format!(
+                        "{}, line {}: {difference}",
+                        path.display(),
+                        row.line
+                    ))
+                    .advise("give the options that made the file")
+                    .advise_with("another", Parameter::Out)
                 );
             };
             let place = place(grid, index);
@@ -95,8 +100,8 @@ pub fn lock(path: &Path) -> Result<File> {
     // Some cluster file systems have no locks, and a sweep must still run there.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
         bail!(
-            "another sweep is writing to {}; give each shard its own --out",
-            path.display()
+            Problem::new(format!("another sweep is writing to {}", path.display()))
+                .advise_with("give each shard its own", Parameter::Out)
         );
     }
     Ok(file)

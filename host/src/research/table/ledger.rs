@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::error::{Parameter, Problem};
 use crate::research::parity::{Outcome, Setup};
 use crate::research::sweep::results::{FORMAT, Place, Results, Row, contents, to_csv};
 use crate::research::sweep::{key, lock, rewritten};
@@ -27,8 +28,8 @@ impl Ledger {
         let rows = Results::parse(path, &stored)?.into_all_rows(path)?;
         ensure!(
             rows.iter().all(|row| row.place.grid == NAME),
-            "{} holds the runs of a grid; give another --out",
-            path.display()
+            Problem::new(format!("{} holds the runs of a grid", path.display()))
+                .advise_with("give another", Parameter::Out)
         );
         let entry = |row: &Row| Ok((key(&row.setup)?, row.outcome.test_accuracy));
         Ok(Self {
