@@ -52,8 +52,8 @@ parameters! {
     Axes, Class, ClassBy, Decimal, Delimiter, Encoding, Events, Group, Header, Ignore, KeepIds,
     Label, Table, Task, Window,
     // Training.
-    Batch, ClassWeight, Effort, Features, Flash, Hop, Neuron, NoCalibration, Number, Particles, Ram,
-    Resume, Sampling, Smoothing, Transform,
+    Batch, Centres, ClassWeight, Effort, Features, Flash, Hop, Neuron, NoCalibration, NoExamples,
+    Number, Particles, Ram, Resume, Sampling, Smoothing, Transform,
     // Boards.
     Baud, Board, Channels, Classes, Examples, Inputs, Model, SignalBytes,
     // Files and exports.

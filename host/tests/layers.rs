@@ -15,21 +15,12 @@ const FIRMWARE: &str = "protocol device launcher";
 const CYCLES_LEFT: &[&str] = &[
     "core/field/",
     "core/model/",
-    "host/command/",
+    "host/command/device/",
     "host/device/",
     "host/export/",
-    "host/fit/",
 ];
 /// Files and folders of the host library that still name an option.
-const OPTIONS_LEFT: &[&str] = &[
-    "boards/capacity.rs",
-    "dataset/",
-    "device/",
-    "export/",
-    "fit/",
-    "model/store.rs",
-    "read/",
-];
+const OPTIONS_LEFT: &[&str] = &["dataset/", "device/", "fit/windows/", "read/"];
 
 fn is_listed(list: &[&str], file: &str) -> bool {
     list.iter().any(|start| file.starts_with(start))

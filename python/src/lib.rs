@@ -5,6 +5,7 @@ mod fit;
 mod model;
 mod notes;
 mod options;
+mod spelling;
 mod work;
 
 use pyo3::prelude::*;

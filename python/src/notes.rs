@@ -2,10 +2,13 @@
 
 use pyo3::prelude::*;
 
+use crate::spelling;
+
 struct Notes;
 
 /// Not done on import, since the command prints its notes itself.
 pub fn forward() {
+    host::error::on_note(|note| tell(spelling::sentence(note)));
     _ = log::set_logger(&Notes).map(|()| log::set_max_level(log::LevelFilter::Info));
 }
 
@@ -15,16 +18,19 @@ impl log::Log for Notes {
     }
 
     fn log(&self, record: &log::Record<'_>) {
-        if !self.enabled(record.metadata()) {
-            return;
+        if self.enabled(record.metadata()) {
+            tell(record.args().to_string());
         }
-        // A note that cannot be delivered is no reason to stop.
-        _ = Python::try_attach(|py| -> PyResult<()> {
-            let logger = py.import("logging")?.call_method1("getLogger", ("mfld",))?;
-            logger.call_method1("info", (record.args().to_string(),))?;
-            Ok(())
-        });
     }
 
     fn flush(&self) {}
+}
+
+/// A note that cannot be delivered is no reason to stop.
+fn tell(note: String) {
+    _ = Python::try_attach(|py| -> PyResult<()> {
+        let logger = py.import("logging")?.call_method1("getLogger", ("mfld",))?;
+        logger.call_method1("info", (note,))?;
+        Ok(())
+    });
 }

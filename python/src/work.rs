@@ -12,14 +12,14 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rayon::ThreadPoolBuilder;
 
-use crate::notes;
+use crate::{notes, spelling};
 
 /// How long Ctrl-C may wait to be noticed.
 const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 
 /// A failure of the system keeps its kind of `OSError`. Anything else is wrong with what was given.
 pub fn exception(error: anyhow::Error) -> PyErr {
-    let message = format!("{error:#}");
+    let message = host::error::reworded(&error, spelling::sentence);
     match error.downcast_ref::<io::Error>() {
         Some(cause) => io::Error::new(cause.kind(), message).into(),
         None => PyValueError::new_err(message),

@@ -167,14 +167,41 @@ def test_wrong_data_is_refused():
         ("1 name for 2 columns", lambda: MFLDDetector(channel_names=["ax"]).fit(windows)),
         ("its shape is", lambda: MFLDDetector().fit(windows[..., None])),
         ("is empty", lambda: MFLDDetector().fit(windows[:, :, :0])),
-        ("need --ram", lambda: MFLDDetector(ram=10).fit(windows)),
-        ("need --flash", lambda: MFLDDetector(flash=10).fit(windows)),
+        (r"bytes of RAM; give ram=\d+", lambda: MFLDDetector(ram=10).fit(windows)),
+        (r"bytes of flash; give flash=\d+", lambda: MFLDDetector(flash=10).fit(windows)),
         ("takes no table", lambda: MFLDDetector().fit(windows).predict(windows[:, :, 0])),
         ("takes no windows", lambda: MFLDDetector().fit(table).predict(table[:, :, None])),
         ("expecting 2 features", lambda: MFLDDetector().fit(windows).predict(windows.transpose(0, 2, 1))),
     ]:
         with pytest.raises(ValueError, match=words):
             attempt()
+
+
+def test_messages_name_keywords_and_never_options(caplog):
+    X, y = blobs()
+    wide = np.random.default_rng(0).normal(size=(20, 1100))
+    windows = tones(np.tile([5, 14], 10))
+    Path("notes.txt").write_text("mine")
+    for words, attempt in [
+        (
+            'input_transform="full" takes at most 1024 columns and there are 1100; give input_transform="diagonal"',
+            lambda: MFLDClassifier(input_transform="full").fit(wide, np.arange(20) % 2),
+        ),
+        ("ram is for recordings, and this is a table; leave it out", lambda: MFLDClassifier(ram=9000).fit(X, y)),
+        (
+            "store_examples=False is for recordings, since a model of a table stores none; leave it out",
+            lambda: MFLDClassifier(store_examples=False).fit(X, y),
+        ),
+        (', or give number="i16", or use fewer channels', lambda: MFLDDetector(ram=10).fit(windows)),
+        ("write to another file, or give force=True", lambda: MFLDDetector().fit(X).save("notes.txt")),
+    ]:
+        with pytest.raises(ValueError) as caught:
+            attempt()
+        assert str(caught.value).endswith(words)
+    with caplog.at_level("INFO", logger="mfld"):
+        six = np.tile(windows, (1, 3, 1))
+        MFLDClassifier(16, number="i16", calibrate=False, n_steps=10).fit(six, np.arange(20) % 2)
+    assert "give ram, or give flash, or give features to lift that" in caplog.text
 
 
 def test_files_are_neither_lost_nor_mistaken():

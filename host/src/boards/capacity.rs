@@ -4,6 +4,7 @@ use mfld::field::{Families, Family, Room, StreamShape, Timing, WindowShape};
 use mfld::{Number, NumberKind};
 
 use crate::boards::{self, Learner};
+use crate::error::{Parameter, Setting};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capacity {
@@ -60,19 +61,19 @@ impl Capacity {
             && (streams(window) || !streams(window.with_features(Families::STATISTICS)))
     }
 
-    /// The options of `serve` that make room for `window`.
-    pub fn options_for<N: Number>(&self, window: WindowShape) -> String {
+    /// The settings of `serve` that make room for `window`.
+    pub fn settings_for<N: Number>(&self, window: WindowShape) -> Vec<Setting> {
         let room = Room {
             inputs: self.room.inputs.max(window.features()),
             ..self.room
         };
         let spare = room.window_words::<N>(window.features(), self.examples);
         let lacking = window.words::<N>().saturating_sub(spare);
-        let options = [
-            (room != self.room).then(|| format!("--inputs {}", room.inputs)),
-            (lacking > 0).then(|| format!("--signal-bytes {}", 4 * (room.words + lacking))),
+        let settings = [
+            (room != self.room).then(|| Parameter::Inputs.is(room.inputs)),
+            (lacking > 0).then(|| Parameter::SignalBytes.is(4 * (room.words + lacking))),
         ];
-        options.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        settings.into_iter().flatten().collect()
     }
 
     /// As many of the window's own families as it holds, or else the statistics.
@@ -89,7 +90,7 @@ impl Capacity {
     }
 }
 
-/// As `--features` takes them.
+/// With commas between, as a user gives them.
 pub fn listed(families: Families) -> String {
     families
         .iter()

@@ -7,6 +7,7 @@ use mfld::field::{Listening, Room, Timing, WindowShape};
 
 use super::link::Link;
 use crate::boards::capacity::{Capacity, listed};
+use crate::error::{Parameter, Problem};
 
 /// More than a board of the most channels sends.
 const MAX_BYTES: usize = 1024;
@@ -72,9 +73,15 @@ impl Features {
         match self.capacity {
             Some(capacity) => ensure!(
                 capacity.holds::<N>(window),
-                "its features, {names}, do not fit the board; train it with --features {}, or serve the board with {}",
-                listed(capacity.families_within::<N>(window)),
-                capacity.options_for::<N>(window)
+                capacity.settings_for::<N>(window).into_iter().fold(
+                    Problem::new(format!("its features, {names}, do not fit the board"))
+                        .advise_with(
+                            "train it with",
+                            Parameter::Features.is(listed(capacity.families_within::<N>(window)))
+                        )
+                        .advise("serve the board with"),
+                    Problem::and
+                )
             ),
             None if window.families() == self.window.families() => ensure!(
                 window.code() == self.window.code(),

@@ -5,15 +5,17 @@ use mfld::Number;
 use mfld::field::{Families, Family, WindowShape};
 use rayon::prelude::*;
 
-use crate::boards::capacity::Capacity;
+use crate::boards::capacity::{self, Capacity};
 use crate::boards::costs::Cost;
 use crate::dataset::{Data, Description};
+use crate::error::{Parameter, Problem};
 use crate::fit::windows::{Score, Validation, fit_listening};
 
 /// No choice takes more inputs, unless each family alone has more.
 const MOST_INPUTS: usize = 256;
-/// A family must take this share off the error, and as much again for each so many cycles of a window.
-const WORTH_ADDING: (f64, f64) = (0.01, 100_000.0);
+/// A family must take this share off the error, and as much again for each `CYCLES_PER_SHARE` of a window.
+const WORTH_ADDING: f64 = 0.01;
+const CYCLES_PER_SHARE: f64 = 100_000.0;
 /// A family of fewer inputs has less room for luck, and needs that much less.
 const FULL_WIDTH: f64 = 24.0;
 /// With so little error left, there is nothing to choose by.
@@ -22,7 +24,7 @@ const NEGLIGIBLE: f64 = 0.003;
 const EASY: f64 = 0.1;
 /// Features that may learn a sensor's offset are only tried if the others get more than this share wrong.
 const FEW_WRONG: f64 = 0.03;
-/// A set with the pairs is preferred at up to so many times the error.
+/// A set with the pairs is preferred at up to this many times the error.
 const PAIRS_ALLOWANCE: f64 = 1.05;
 /// These say too little of a window to tell a new class from the known ones, so they only join others.
 const NARROW: Families = Families::PAIRS.and(Families::MOMENTS);
@@ -36,7 +38,20 @@ pub struct Constraints {
     pub hop: Option<usize>,
 }
 
-/// What a new model of `data` says of it, with so many particles, and at most so many centres.
+impl Constraints {
+    /// The parameters that the user has set.
+    pub(super) fn given(&self) -> impl Iterator<Item = Parameter> {
+        let each = [
+            self.families.map(|_| Parameter::Features),
+            self.ram_bytes.map(|_| Parameter::Ram),
+            self.flash_bytes.map(|_| Parameter::Flash),
+            self.hop.map(|_| Parameter::Hop),
+        ];
+        each.into_iter().flatten()
+    }
+}
+
+/// What a new model of `data` says of it, if it has `particles` and at most `centers`.
 pub fn describe<N: Number>(
     data: &Data,
     constraints: &Constraints,
@@ -48,10 +63,14 @@ pub fn describe<N: Number>(
     let (Data::Recordings(set, _, is_cut), Some(mut windowing)) =
         (data, description.windowing.clone())
     else {
-        ensure!(
-            *constraints == Constraints::default(),
-            "--features, --ram, --flash and --hop are for recordings, and this is a table; give --window ROWS if it is a sensor's log"
-        );
+        if let Some(parameter) = constraints.given().next() {
+            bail!(
+                Problem::about(parameter, "is for recordings, and this is a table")
+                    .advise("leave it out")
+                    .give(Parameter::Window.like("ROWS"))
+                    .outcome("if it is a sensor's log")
+            );
+        }
         return Ok(description);
     };
     let (validation, classes) = (Validation::new(set, *is_cut), data.classes().len());
@@ -66,9 +85,12 @@ pub fn describe<N: Number>(
         },
     );
     if let Some((name, _)) = board {
-        log::info!(
-            "the features are chosen to fit a served {name}; --ram, --flash or --features lifts that"
-        );
+        Problem::new(format!("the features are chosen to fit a served {name}"))
+            .give(Parameter::Ram)
+            .give(Parameter::Flash)
+            .give(Parameter::Features)
+            .outcome("to lift that")
+            .note();
     }
     let choice = Choice {
         suits_board: &|shape| board.is_none_or(|(_, board)| board.suits::<N>(shape)),
@@ -82,8 +104,11 @@ pub fn describe<N: Number>(
             let shape = validation.shape(families);
             ensure!(
                 shape.features() > 0,
-                "pairs need 2 to 8 channels, and the recordings have {}; give other --features",
-                shape.channels
+                Problem::new(format!(
+                    "pairs need 2 to 8 channels, and the recordings have {}",
+                    shape.channels
+                ))
+                .advise_with("give other", Parameter::Features)
             );
             choice.check(families)?;
             let has_features = |&family: &Family| validation.shape(family.into()).features() > 0;
@@ -156,33 +181,26 @@ impl Choice<'_> {
 
     /// Refuses families that are over a budget.
     fn check(&self, families: Families) -> Result<()> {
-        let (cost, names) = (
-            self.cost(families),
-            families
-                .iter()
-                .map(Family::name)
-                .collect::<Vec<_>>()
-                .join(","),
+        let (cost, asked) = (self.cost(families), self.constraints);
+        let over = |parameter: Parameter, needed: usize, memory: &str| {
+            let names = capacity::listed(families);
+            Problem::new(format!(
+                "the features {names} need {needed} bytes of {memory}"
+            ))
+            .give(parameter.is(needed))
+            .give(Parameter::Number.is("i16"))
+        };
+        ensure!(
+            asked.ram_bytes.is_none_or(|most| cost.ram_bytes <= most),
+            over(Parameter::Ram, cost.ram_bytes, "RAM").advise("use fewer channels")
         );
-        for (option, needed, budget, remedy) in [
-            (
-                "--ram",
-                cost.ram_bytes,
-                self.constraints.ram_bytes,
-                "fewer channels",
-            ),
-            (
-                "--flash",
-                cost.flash_bytes,
-                self.constraints.flash_bytes,
-                "fewer --particles",
-            ),
-        ] {
-            ensure!(
-                budget.is_none_or(|budget| needed <= budget),
-                "the features {names} need {option} {needed}; give that, or {remedy}, or --number i16"
-            );
-        }
+        ensure!(
+            asked
+                .flash_bytes
+                .is_none_or(|most| cost.flash_bytes <= most),
+            over(Parameter::Flash, cost.flash_bytes, "flash")
+                .advise_with("use fewer", Parameter::Particles)
+        );
         Ok(())
     }
 
@@ -207,8 +225,11 @@ impl Choice<'_> {
                 .min_by_key(size)
                 .map_or(Ok(()), |family| self.check(family.into()))?;
             bail!(
-                "the recordings have too many channels for {}; leave some out with --ignore",
-                N::KIND.name()
+                Problem::new(format!(
+                    "the recordings have too many channels for {}",
+                    N::KIND.name()
+                ))
+                .advise_with("leave some out with", Parameter::Ignore)
             );
         };
         let shape = |families: Families| self.validation.shape(families);
@@ -349,7 +370,7 @@ impl Choice<'_> {
                     let cycles =
                         (self.cost(shape.families()).cycles - self.cost(own).cycles) as f64;
                     let width = (self.inputs(family.into()) as f64 / FULL_WIDTH).min(1.0);
-                    let share = WORTH_ADDING.0 * (width + cycles / WORTH_ADDING.1);
+                    let share = WORTH_ADDING * (width + cycles / CYCLES_PER_SHARE);
                     Ok((
                         score.error + (share * score.error).max(width * NEGLIGIBLE),
                         (shape, score),

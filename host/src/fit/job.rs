@@ -1,7 +1,7 @@
 //! A training job, for any task. It is checked as a whole before it starts. It is then scored on test
 //! data or on held-out rows, and last it makes the model of all rows.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use mfld::model::Task as Record;
 use mfld::{Neuron, Number, Sampling, Shape};
 
@@ -237,6 +237,16 @@ impl<'a, N: Number, T: Task> Job<'a, N, T> {
             Problem::about(Parameter::Effort.is("high"), "trains a new network")
                 .leave_out(Parameter::Resume)
         );
+        ensure!(
+            recipe.keeps_examples
+                || (setup.resumed.as_ref()).is_some_and(|model| model.examples.is_some())
+                || setup.description.windowing.is_some(),
+            Problem::about(
+                Parameter::NoExamples,
+                "is for recordings, since a model of a table stores none"
+            )
+            .advise("leave it out")
+        );
         transform.check(shape.inputs)?;
         // Whitening is done in floats, whatever the model's type.
         shape.mixing &= transform != Transform::Whiten;
@@ -250,15 +260,13 @@ impl<'a, N: Number, T: Task> Job<'a, N, T> {
 /// What a resumed model says of its data, which the user may repeat but not change.
 fn kept_description(model: &ModelFile, asked: &Constraints) -> Result<Description> {
     let windowing = model.description.windowing.as_ref();
-    let is_same = windowing.map_or(*asked == Constraints::default(), |own| {
-        (asked.families).is_none_or(|families| families == own.shape.families())
-            && (asked.hop).is_none_or(|hop| hop == own.timing().hop as usize)
-    });
-    ensure!(
-        is_same,
-        Problem::new("a resumed model keeps its features and its hop")
-            .leave_out(Parameter::Features)
-            .and(Parameter::Hop)
-    );
+    let is_changed = |&parameter: &Parameter| match (parameter, windowing) {
+        (Parameter::Features, Some(own)) => asked.families != Some(own.shape.families()),
+        (Parameter::Hop, Some(own)) => asked.hop != Some(own.timing().hop as usize),
+        _ => true,
+    };
+    if let Some(parameter) = asked.given().find(is_changed) {
+        bail!(Problem::new("a resumed model keeps its features and its hop").leave_out(parameter));
+    }
     Ok(model.description.clone())
 }

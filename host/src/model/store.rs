@@ -9,6 +9,7 @@ use mfld::Error;
 
 use super::ModelFile;
 use super::file::MAX_FILE_BYTES;
+use crate::error::{Parameter, Problem};
 use crate::output::files;
 
 impl ModelFile {
@@ -22,9 +23,11 @@ impl ModelFile {
             );
         } else if !model.is_finished() {
             let (step, steps) = (header.step, header.settings.steps);
-            log::info!(
-                "{name} is unfinished: its training stopped at step {step} of {steps}, and `mfld train --resume` goes on"
-            );
+            Problem::new(format!(
+                "{name} is unfinished: its training stopped at step {step} of {steps}"
+            ))
+            .advise_with("go on with `mfld train` and", Parameter::Resume.is(&name))
+            .note();
         }
         Ok(model)
     }

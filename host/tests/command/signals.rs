@@ -160,7 +160,7 @@ fn budgets_and_lists_of_features_are_kept_or_refused() {
     }
     folder.refuses(
         "train hums --window 256 --features bands --ram 1K",
-        "bands need --ram",
+        "bytes of RAM; give --ram",
     );
     folder.refuses(
         "train hums --window 256 --features pairs",

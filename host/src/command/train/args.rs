@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mfld::field::Families;
 use mfld::{Neuron, NumberKind, Sampling};
 
@@ -156,6 +156,10 @@ impl Args {
 
     /// Refuses outputs that cannot be written, or that would replace something in use.
     fn recipe(&self) -> Result<Recipe<'_>> {
+        ensure!(
+            !self.force.is_given || self.out.is_some() || self.plot.is_some(),
+            "--force replaces the file of --out or --plot; give one, or leave it out"
+        );
         let inputs = [
             Some(self.data.as_path()),
             self.test.as_deref(),

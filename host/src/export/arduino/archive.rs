@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::error::{Parameter, Problem};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Core {
     /// The board's `build.mcu`, which names the folder where the IDE looks for the archive.
@@ -55,10 +57,11 @@ impl Archive {
         let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
         let checkout = checkout.unwrap_or(&own);
         let header = fs::read(checkout.join("capi/include/mfld.h")).with_context(|| {
-            format!(
-                "{} holds no source of mfld's C library; give a checkout with --source",
+            Problem::new(format!(
+                "{} holds no source of mfld's C library",
                 checkout.display()
-            )
+            ))
+            .advise_with("give a checkout with", Parameter::Source)
         })?;
         let status = Command::new("cargo")
             .current_dir(checkout)
@@ -71,7 +74,7 @@ impl Archive {
                 "--target-dir",
                 "target",
             ])
-            .args(["--target", core.target, "--features", core.features])
+            .args(["--target", core.target, "-F", core.features])
             .env("CARGO_ENCODED_RUSTFLAGS", core.rustflags)
             .stdin(Stdio::null())
             .status()

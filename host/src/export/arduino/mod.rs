@@ -11,6 +11,7 @@ use minijinja::{Environment, UndefinedBehavior, context};
 
 use super::c::{prefix, string_literal};
 use super::{Format, Target, export};
+use crate::error::{Parameter, Problem};
 use crate::model::ModelFile;
 use crate::output::files::{self, Kind};
 use crate::output::text::{csv_text, printable};
@@ -52,7 +53,11 @@ pub fn check_folder(folder: &Path, is_forced: bool) -> Result<()> {
         properties.exists() && files::check_target(&properties, Kind::Export, false, []).is_ok();
     ensure!(
         is_own || is_forced || entries.next().is_none(),
-        "{name} is not a library from mfld, and its files could be lost; write to a new folder, or give --force"
+        Problem::new(format!(
+            "{name} is not a library from mfld, and its files could be lost"
+        ))
+        .advise("write to a new folder")
+        .give(Parameter::Force)
     );
     Ok(())
 }

@@ -3,17 +3,19 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use mfld::{Number, Settings, Shape};
 
 use super::classes::Classes;
 use super::contract::{Fit, Purpose, Task};
 use crate::dataset::{Data, Description, Labels, ReadOptions, TaskKind, Valued, part};
+use crate::error::{Parameter, Problem};
 use crate::evaluate::Evaluation;
 use crate::fit::holdout::{Pool, Split};
-use crate::fit::recipe::Recipe;
+use crate::fit::recipe::{Effort, Recipe};
 use crate::fit::run::{Engine, Run, Stage};
 use crate::fit::setup::Setup;
+use crate::fit::transform::Transform;
 use crate::model::ModelFile;
 use crate::output::text::counted;
 
@@ -76,6 +78,9 @@ impl Task for Normal {
     }
 
     fn new<N: Number>(setup: &Setup<'_, N>, data: &Data) -> Result<Self> {
+        if setup.description.schema.classes.len() == 1 {
+            check_no_network(&setup.recipe)?;
+        }
         Classes::new(setup, data).map(Self)
     }
 
@@ -97,4 +102,31 @@ impl Task for Normal {
     ) -> Result<Fit<Evaluation>> {
         self.0.fit(setup, pool, stage, local, engine)
     }
+}
+
+/// Refuses what in `recipe` only trains a network, which a detector of one class never does.
+fn check_no_network(recipe: &Recipe<'_>) -> Result<()> {
+    const WHY: &str = "a detector of one class trains no network";
+    let transforms = !matches!(
+        recipe.transform,
+        None | Some(Transform::None | Transform::Auto)
+    );
+    let given = [
+        (recipe.effort != Effort::Normal, Parameter::Effort),
+        (recipe.batch.is_some(), Parameter::Batch),
+        (recipe.sampling.is_some(), Parameter::Sampling),
+        (transforms, Parameter::Transform),
+        (!recipe.class_weights.is_empty(), Parameter::ClassWeight),
+        (!recipe.calibrates, Parameter::NoCalibration),
+    ];
+    if let Some((_, parameter)) = given.into_iter().find(|(is_given, _)| *is_given) {
+        bail!(Problem::new(WHY).leave_out(parameter));
+    }
+    // The seed also picks the held-out rows.
+    let usual = Settings::for_rows(1);
+    ensure!(
+        (recipe.tune)(usual).with_seed(usual.seed) == usual,
+        "{WHY}; leave out its steps and the other constants of the dynamics"
+    );
+    Ok(())
 }

@@ -11,6 +11,7 @@ use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
 use crate::dataset::Rows;
+use crate::error::{Parameter, Problem};
 
 const PARTICLES: usize = 1024;
 /// The paper leaves the bias open. At 0, parities of even degree would be invisible.
@@ -21,7 +22,8 @@ const RIDGE: f64 = 1e-3;
 pub fn apply<N: Number>(trainer: &mut Trainer<'_, N>, rows: &Rows<N>) -> Result<()> {
     ensure!(
         trainer.shape().classes == 2,
-        "--transform paper takes two classes; use full"
+        Problem::about(Parameter::Transform.is("paper"), "takes two classes")
+            .give(Parameter::Transform.is("full"))
     );
     let mut inputs = DMatrix::zeros(rows.inputs, rows.count());
     for (row, mut column) in inputs.column_iter_mut().enumerate() {

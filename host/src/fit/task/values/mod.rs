@@ -164,6 +164,8 @@ fn for_classes_only(recipe: &Recipe<'_>) -> Option<Setting> {
         ),
         (!recipe.calibrates, Parameter::NoCalibration.into()),
         (!is_known, Parameter::Transform.is(transform.name())),
+        (recipe.centers.is_some(), Parameter::Centres.into()),
+        (!recipe.keeps_examples, Parameter::NoExamples.into()),
         (smoothing != 0.0, Parameter::Smoothing.into()),
     ];
     given

@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use nalgebra::DMatrix;
 
 use crate::dataset::Rows;
+use crate::error::{Parameter, Problem};
 
 /// Its time is cubic in the rows.
 const MOST_ROWS: usize = 3000;
@@ -39,9 +40,10 @@ impl Ridge {
         let targets = DMatrix::from_fn(rows.count(), classes, |row, class| {
             f32::from(usize::from(rows.labels[row]) == class) - 1.0 / classes as f32
         });
-        let root = gram
-            .cholesky()
-            .context("these rows cannot be fitted by a kernel; leave out --effort high")?;
+        let root = gram.cholesky().with_context(|| {
+            Problem::new("these rows cannot be fitted by a kernel")
+                .leave_out(Parameter::Effort.is("high"))
+        })?;
         Ok(Self {
             points,
             width,
