@@ -8,6 +8,7 @@ use std::path::Path;
 
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
+use waveadapter::{SampleFormat, WavSpec};
 
 /// Rows in an example: a second of a common motion sensor.
 pub const ROWS: usize = 119;
@@ -124,15 +125,9 @@ fn session(gestures: &[&Gesture], has_labels: bool, seed: u64) -> String {
 }
 
 /// Writes a motor's vibration at 8 kHz: so many seconds in each state in turn, of which 0 is off.
-fn write_motor(path: &Path, states: &[(usize, f64)], seed: u64) -> hound::Result<()> {
+fn write_motor(path: &Path, states: &[(usize, f64)], seed: u64) -> waveadapter::Result<()> {
     const RATE: f64 = 8000.0;
-    let spec = hound::WavSpec {
-        channels: 1,
-        sample_rate: RATE as u32,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    let (mut writer, mut jitter) = (hound::WavWriter::create(path, spec)?, jitter(seed));
+    let (mut bytes, mut jitter) = (Vec::new(), jitter(seed));
     for &(state, seconds) in states {
         for time in (0..(seconds * RATE) as usize).map(|row| row as f64 / RATE) {
             let (tone, since_knock) =
@@ -144,10 +139,11 @@ fn write_motor(path: &Path, states: &[(usize, f64)], seed: u64) -> hound::Result
                 2 => running + 1500.0 * (-900.0 * since_knock).exp() * tone(2700.0),
                 _ => running + 600.0 * tone(1176.0),
             };
-            writer.write_sample(value as i16)?;
+            bytes.extend((value as i16).to_le_bytes());
         }
     }
-    writer.finalize()
+    let spec = WavSpec::new(1, RATE as usize, SampleFormat::I16);
+    waveadapter::write_wav_file_raw(path, &bytes, spec)
 }
 
 fn write_streams(folder: &Path) -> io::Result<()> {

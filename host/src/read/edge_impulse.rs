@@ -1,11 +1,13 @@
-//! Edge Impulse's JSON files, and the `info.labels` that its exports put beside files of any form.
+//! Edge Impulse's exports: a JSON or CBOR file for each sample, and an index of their labels.
+//!
+//! The index lies beside samples of any form, CSV and WAV too. It gives a sample one label, none, or a
+//! label for each of its spans of rows.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::heading::Heading;
@@ -15,7 +17,10 @@ use super::rate::Rate;
 use super::recording::{Form, Labelling, Recording, Stretch};
 use super::text;
 
-pub const INDEX: &str = "info.labels";
+/// An export has the first, and a folder that is ready for upload may have the second.
+pub const INDEXES: [&str; 2] = ["info.labels", "structured_labels.labels"];
+
+const NOT_AS_EXPORTED: &str = "it is not as Edge Impulse exports it";
 
 #[derive(Deserialize)]
 struct Sample {
@@ -24,7 +29,8 @@ struct Sample {
 
 #[derive(Deserialize)]
 struct Payload {
-    interval_ms: Option<f64>,
+    /// CBOR tells a whole number from a float, and either may stand here.
+    interval_ms: Option<Value>,
     sensors: Vec<Sensor>,
     /// A number or a list of them for each row. An untagged enum would refuse decimals in a build
     /// where any crate turns on `serde_json`'s `arbitrary_precision`.
@@ -38,19 +44,19 @@ struct Sensor {
 
 pub fn read(path: &Path) -> Result<Recording> {
     let file = text::name(path);
+    let bytes = text::bytes(path)?;
     let foreign = || {
         NoNumbers(format!(
-            "{file} is JSON, but not Edge Impulse's with a `payload` of `sensors` and `values`; save it as CSV"
+            "{file} is not Edge Impulse's, with a `payload` of `sensors` and `values`; save it as CSV"
         ))
     };
-    let bytes = text::bytes(path)?;
-    ensure!(
-        bytes.windows(9).any(|word| word == b"\"payload\""),
-        foreign()
-    );
-    let payload = parse::<Sample>(&file, &bytes)?
-        .payload
-        .with_context(foreign)?;
+    ensure!(bytes.windows(7).any(|word| word == b"payload"), foreign());
+    let sample: Result<Sample> = match text::ending(path).as_str() {
+        "cbor" => ciborium::from_reader(&bytes[..]).map_err(Into::into),
+        _ => serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(Into::into),
+    };
+    let sample = sample.context(NOT_AS_EXPORTED).context(file.clone())?;
+    let payload = sample.payload.with_context(foreign)?;
     let count = payload.sensors.len();
     ensure!(
         count > 0 && !payload.values.is_empty(),
@@ -85,7 +91,7 @@ pub fn read(path: &Path) -> Result<Recording> {
         .collect();
     let rate = payload
         .interval_ms
-        .and_then(|interval| Rate::known(1000.0 / interval));
+        .and_then(|interval| Rate::known(1000.0 / interval.as_f64()?));
     Ok(Recording::plain(
         Form::EdgeImpulse,
         Heading {
@@ -99,9 +105,15 @@ pub fn read(path: &Path) -> Result<Recording> {
     ))
 }
 
+/// One JSON value of an index. `info.labels` is one with `files`, or in a large export a line for each file.
 #[derive(Deserialize)]
-struct Index {
+struct IndexPart {
+    #[serde(default)]
     files: Vec<Listed>,
+    #[serde(rename = "__item")]
+    file: Option<Listed>,
+    #[serde(default, rename = "structuredLabels")]
+    spans: HashMap<String, Vec<Span>>,
 }
 
 #[derive(Deserialize)]
@@ -110,14 +122,15 @@ struct Listed {
     label: Option<Label>,
 }
 
+/// An unlabelled sample's has neither field.
 #[derive(Deserialize)]
 struct Label {
     label: Option<String>,
-    #[serde(default)]
-    labels: Vec<Span>,
+    /// A list of spans, or else keys with their values.
+    labels: Option<Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Span {
     label: String,
@@ -126,77 +139,92 @@ struct Span {
     end_index: usize,
 }
 
-/// A sample that was relabelled in the studio keeps its old name, so the index has the last word. It
+impl Label {
+    fn spans(self) -> Result<Vec<Span>> {
+        let whole = |label| Span {
+            label,
+            start_index: 0,
+            end_index: usize::MAX,
+        };
+        match self.labels {
+            None => Ok(self.label.into_iter().map(whole).collect()),
+            Some(Value::Object(_)) => {
+                bail!(
+                    "its labels are keys with values, which name no one class; give each sample one label"
+                )
+            }
+            Some(spans) => Ok(serde_json::from_value(spans)?),
+        }
+    }
+}
+
+/// Each file that an index lists, and its labelled spans.
+fn read_index(path: &Path) -> Result<Vec<(String, Vec<Span>)>> {
+    let (bytes, mut listed) = (text::bytes(path)?, Vec::new());
+    let json = encoding_rs::UTF_8.decode(&bytes).0;
+    for part in serde_json::Deserializer::from_str(&json).into_iter::<IndexPart>() {
+        let part = part.context(NOT_AS_EXPORTED)?;
+        for Listed { path, label } in part.files.into_iter().chain(part.file) {
+            listed.extend(
+                label
+                    .map(Label::spans)
+                    .transpose()?
+                    .map(|spans| (path, spans)),
+            );
+        }
+        listed.extend(part.spans);
+    }
+    Ok(listed)
+}
+
+/// A sample that was relabelled in the studio keeps its old name, so an index has the last word. It
 /// lies in `folder`, or above the `training` and `testing` folders.
 pub fn apply_labels<'a>(
     folder: &Path,
     recordings: impl Iterator<Item = &'a mut Recording>,
 ) -> Result<()> {
     let folder = std::path::absolute(folder.join("."))?;
-    let Some(home) = folder
-        .ancestors()
-        .take(2)
-        .find(|home| home.join(INDEX).is_file())
-    else {
-        return Ok(());
-    };
-    let path = home.join(INDEX);
-    let index: Index = parse(&text::name(&path), &text::bytes(&path)?)?;
-    // The list may name a sample by another of its forms, and from the folder above.
+    // An index may name a sample by another of its forms.
     let key = |path: &Path| text::composed(&path.with_extension("").to_string_lossy()).into_owned();
-    let places = |file: &Listed| {
-        [Some(home), home.parent()]
-            .into_iter()
-            .flatten()
-            .map(|home| key(&home.join(&file.path)))
-            .collect::<Vec<_>>()
-    };
-    let listed = index
-        .files
-        .iter()
-        .filter_map(|file| Some((places(file), file.label.as_ref()?)));
-    let labels: HashMap<String, &Label> = listed
-        .flat_map(|(places, label)| places.into_iter().map(move |place| (place, label)))
-        .collect();
-    for recording in recordings {
-        let Some(label) = labels.get(&key(&std::path::absolute(&recording.heading.file)?)) else {
-            continue;
-        };
-        let (rows, mut stretches, mut end) = (recording.rows(), Vec::new(), 0);
-        let whole = label.label.iter().map(|class| (class, 0..rows));
-        let spans = label.labels.iter().map(|span| {
-            (
-                &span.label,
-                span.start_index..span.end_index.saturating_add(1).min(rows),
-            )
-        });
-        for (class, span) in whole.chain(spans) {
-            if span.start >= end && !span.is_empty() {
-                stretches.push(Stretch {
-                    rows: end..span.start,
-                    class: None,
-                    group: None,
-                });
-                end = span.end;
-                stretches.push(Stretch {
-                    rows: span,
-                    class: Some(class.clone()),
-                    group: None,
-                });
+    let mut labels = HashMap::new();
+    // The nearest index comes last, and so counts.
+    for home in folder.parent().into_iter().chain([&*folder]) {
+        for index in INDEXES
+            .map(|name| home.join(name))
+            .iter()
+            .filter(|index| index.is_file())
+        {
+            for (path, spans) in read_index(index).with_context(|| text::name(index))? {
+                // Its paths may start from the folder above.
+                for start in home.ancestors().take(2) {
+                    labels.insert(key(&start.join(&path)), spans.clone());
+                }
             }
         }
-        stretches.push(Stretch {
-            rows: end..rows,
-            class: None,
-            group: None,
-        });
-        stretches.retain(|stretch| !stretch.rows.is_empty());
-        (recording.stretches, recording.labelling) = (stretches, Labelling::Indexed);
+    }
+    for recording in recordings {
+        if let Some(spans) = labels.get(&key(&std::path::absolute(&recording.heading.file)?)) {
+            label(recording, spans);
+        }
     }
     Ok(())
 }
 
-fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T> {
-    let text = encoding_rs::UTF_8.decode(bytes).0;
-    serde_json::from_str(&text).with_context(|| format!("{file} is not as Edge Impulse exports it"))
+/// Where spans overlap the later one counts, as in the studio. Rows outside them all have no class.
+fn label(recording: &mut Recording, spans: &[Span]) {
+    let mut classes = vec![None; recording.rows()];
+    for span in spans {
+        let end = span.end_index.saturating_add(1).min(classes.len());
+        classes[span.start_index.min(end)..end].fill(Some(&span.label));
+    }
+    let mut end = 0;
+    let stretches = classes.chunk_by(|a, b| a == b).map(|run| {
+        end += run.len();
+        Stretch {
+            rows: end - run.len()..end,
+            class: run[0].cloned(),
+            group: None,
+        }
+    });
+    (recording.stretches, recording.labelling) = (stretches.collect(), Labelling::Indexed);
 }

@@ -43,10 +43,6 @@ const FORMATS: &[(&[&str], (&str, &str))] = &[
     (&["h5", "hdf5"], ("an HDF5 file", BY_PANDAS)),
     (&["pkl", "pickle"], ("a Python pickle", BY_PANDAS)),
     (
-        &["cbor"],
-        ("a CBOR file", "export the data as JSON, CSV or WAV"),
-    ),
-    (
         &["mp3", "m4a", "aac", "ogg", "opus", "flac"],
         ("compressed sound", AS_WAV),
     ),

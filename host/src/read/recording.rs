@@ -53,7 +53,7 @@ impl Form {
             Self::Lines => "a signal on each line",
             Self::Sensors => "a file for each sensor",
             Self::Sound => "WAV",
-            Self::EdgeImpulse => "Edge Impulse JSON",
+            Self::EdgeImpulse => "Edge Impulse samples",
         }
     }
 }

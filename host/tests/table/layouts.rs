@@ -1,7 +1,6 @@
 //! The same readings, kept in each of the ways that people keep them.
 
 use host::dataset::Labels;
-use serde_json::json;
 
 use crate::tree::*;
 use crate::*;
@@ -163,46 +162,6 @@ fn a_log_for_each_person_with_numbers_for_labels_needs_its_column_named_once() {
 }
 
 #[test]
-fn edge_impulse_json_with_its_index() {
-    let sample = |index| json!({ "payload": { "interval_ms": 16, "sensors": [{ "name": "x" }, { "name": "y" }], "values": readings(index, ROWS) } });
-    let tree = Tree::of_takes(|class, index| {
-        (format!("{class}.a{index}b.json"), sample(index).to_string())
-    });
-    tree.write("package.json", "{}");
-    let set = tree.assert_whole("", "");
-    assert_eq!((names(&set.schema), set.rate), (vec!["x", "y"], Some(62.5)));
-
-    let tree =
-        Tree::of_takes(|_, index| (format!("sample.a{index}b.json"), sample(index).to_string()));
-    let listed = |index: usize| json!({ "path": format!("sample.a{index}b.json"), "label": { "label": CLASSES[index / TAKES] } });
-    tree.write(
-        "info.labels",
-        json!({ "files": (0..2 * TAKES).map(listed).collect::<Vec<_>>() }).to_string(),
-    );
-    tree.assert_whole("", "");
-    tree.write(
-        "sample.a0b.json",
-        sample(0).to_string().replace("[[", "[[1,"),
-    );
-    assert_refused(tree.read("", ""), &["sample.a0b.json", "row 1"]);
-}
-
-#[test]
-fn edge_impulse_json_with_decimals() {
-    let sample = |index| json!({ "payload": { "interval_ms": 16, "sensors": [{ "name": "x" }, { "name": "y" }], "values": readings(index, ROWS) } });
-    let tree = Tree::of_takes(|class, index| {
-        let mut sample = sample(index);
-        for row in sample["payload"]["values"].as_array_mut().unwrap() {
-            for cell in row.as_array_mut().unwrap() {
-                *cell = json!(cell.as_f64().unwrap() + 0.125);
-            }
-        }
-        (format!("{class}.a{index}b.json"), sample.to_string())
-    });
-    assert_eq!(names(&tree.read("", "").unwrap().schema), ["x", "y"]);
-}
-
-#[test]
 fn sensors_are_aligned_by_time() {
     let names: [fn(&str, &str) -> String; 2] = [
         |class, sensor| format!("{class}/{sensor}.csv"),
@@ -231,51 +190,6 @@ fn sensors_are_aligned_by_time() {
         assert_eq!(set.examples[0], [4., 10., 5., 30., 6., 30., 0., 10.]);
         assert_eq!((set.labels.len(), set.rate), (48, Some(100.0)));
     }
-}
-
-fn sound(index: usize, bits_per_sample: u16, sample_rate: u32) -> Vec<u8> {
-    let sample_format = if bits_per_sample == 32 {
-        hound::SampleFormat::Float
-    } else {
-        hound::SampleFormat::Int
-    };
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    let mut writer = hound::WavWriter::new(
-        &mut bytes,
-        hound::WavSpec {
-            channels: 2,
-            sample_rate,
-            bits_per_sample,
-            sample_format,
-        },
-    )
-    .unwrap();
-    for value in readings(index, ROWS).concat() {
-        match sample_format {
-            hound::SampleFormat::Float => writer.write_sample(f32::from(value) / 32768.0),
-            hound::SampleFormat::Int => {
-                writer.write_sample(i32::from(value) << (bits_per_sample - 16))
-            }
-        }
-        .unwrap();
-    }
-    writer.finalize().unwrap();
-    bytes.into_inner()
-}
-
-#[test]
-fn sound_of_any_depth_but_one_rate() {
-    let tree = Tree::of_takes(|class, index| {
-        (
-            format!("{class}/{index}.WAV"),
-            sound(index, [16, 24, 32][index % 3], 8000),
-        )
-    });
-    assert_eq!(tree.assert_whole("", "").rate, Some(8000.0));
-    tree.write("pour/x.wav", sound(0, 16, 44_100));
-    assert_refused(tree.read("", ""), &["x.wav", "44100 Hz", "8000 Hz"]);
-    tree.write("pour/x.wav", &sound(0, 16, 8000)[..60]);
-    assert_refused(tree.read("", ""), &["x.wav", "WAV"]);
 }
 
 #[test]

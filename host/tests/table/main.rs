@@ -1,12 +1,14 @@
 //! Tables as people save them, and tables with faults.
 
 mod columns;
+mod edge_impulse;
 mod faults;
 mod forms;
 mod layouts;
 mod names;
 mod recordings;
 mod tree;
+mod wav;
 mod words;
 
 use std::fmt::Debug;

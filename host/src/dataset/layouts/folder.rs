@@ -13,7 +13,9 @@ use crate::read::names::fold;
 use crate::read::options::{ClassBy, ReadOptions};
 use crate::read::{edge_impulse, foreign, text};
 
-const ENDINGS: [&str; 8] = ["csv", "tsv", "txt", "log", "dat", "xlsx", "wav", "json"];
+const ENDINGS: [&str; 9] = [
+    "csv", "tsv", "txt", "log", "dat", "xlsx", "wav", "json", "cbor",
+];
 /// The names of files and folders that describe the recordings.
 const DESCRIPTIVE: &[&str] = &[
     "",
@@ -150,7 +152,7 @@ pub fn list(root: &Path, options: &ReadOptions) -> Result<Listing> {
                 .any(|name| DESCRIPTIVE.contains(&fold(name).as_str()))
         {
             entries.push(Entry { file, path, shown });
-        } else if shown != edge_impulse::INDEX {
+        } else if !edge_impulse::INDEXES.contains(&shown.as_str()) {
             others.push(shown);
         }
         ensure!(

@@ -20,7 +20,7 @@ use crate::read::{edge_impulse, text, wav};
 
 /// Whether `path` can only be recordings, and no table.
 pub fn is_recordings(path: &Path) -> bool {
-    path.is_dir() || ["wav", "json"].contains(&text::ending(path).as_str())
+    path.is_dir() || ["wav", "json", "cbor"].contains(&text::ending(path).as_str())
 }
 
 /// Reads what a new model will learn from.
@@ -112,7 +112,7 @@ fn read_file(
 ) -> Result<Recording> {
     match text::ending(path).as_str() {
         "wav" => wav::read(path),
-        "json" => edge_impulse::read(path),
+        "json" | "cbor" => edge_impulse::read(path),
         _ => capture::read(path, options, model, is_log),
     }
 }
