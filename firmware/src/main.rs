@@ -2,9 +2,8 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use firmware::launcher::Cli;
 
 fn main() -> ExitCode {
-    host::command::terminal::run("cargo run -p firmware --", || Cli::parse().run())
+    host::command::terminal::run("cargo run -p firmware --", |cli: Cli, _| cli.run())
 }

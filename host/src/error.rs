@@ -145,7 +145,7 @@ pub enum Action {
     /// The same as `Give`, as one answer to a question. Its settings are complete, so the command
     /// shows it as a whole command line.
     Offer,
-    /// Do what the words say. Any settings follow them.
+    /// Do what the words say. Any settings follow them, and may be another call's.
     Advise(String),
 }
 
@@ -273,11 +273,13 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-static LISTENER: OnceLock<fn(&Problem)> = OnceLock::new();
+type Listener = dyn Fn(&Problem) + Send + Sync;
+
+static LISTENER: OnceLock<Box<Listener>> = OnceLock::new();
 
 /// Sends notes to `listener`. As with a logger, a process has one, and the first stays.
-pub fn on_note(listener: fn(&Problem)) {
-    _ = LISTENER.set(listener);
+pub fn on_note(listener: impl Fn(&Problem) + Send + Sync + 'static) {
+    _ = LISTENER.set(Box::new(listener));
 }
 
 /// Any error and its causes on one line, with the caller's names for the parameters.

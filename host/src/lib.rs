@@ -19,6 +19,9 @@
 //! | [`research`] | Parities, sweeps and the f64 reference. It reads no user's data |
 //! | `command` | The `mfld` command, behind the default feature of that name |
 
+// These panic when their reader has gone, and would lose the work.
+#![deny(clippy::print_stderr, clippy::print_stdout)]
+
 pub mod boards;
 #[cfg(feature = "command")]
 pub mod command;

@@ -2,9 +2,8 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use host::command::{Cli, terminal};
 
 fn main() -> ExitCode {
-    terminal::run("mfld", || Cli::parse().run())
+    terminal::run("mfld", Cli::run)
 }

@@ -14,7 +14,6 @@ use pyo3::prelude::*;
 mod _native {
     use std::ffi::OsString;
 
-    use clap::Parser;
     use host::command::{Cli, terminal};
     use pyo3::prelude::*;
 
@@ -29,10 +28,6 @@ mod _native {
     /// Runs the `mfld` command, and returns its exit status.
     #[pyfunction]
     fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| {
-            terminal::status_of("mfld", arguments.clone(), || {
-                Cli::parse_from(arguments).run()
-            })
-        })
+        py.detach(|| terminal::status_of("mfld", arguments, Cli::run))
     }
 }

@@ -1,4 +1,4 @@
-//! From the options of an experiment to one of the ReLU baselines. Each ignores those that it has no use for.
+//! From the options of an experiment to one of the ReLU baselines.
 
 use std::rc::Rc;
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::options::{Force, Reading};
+use super::spelling::CommandLine;
 use super::terminal;
 use crate::dataset::Column;
 use crate::dataset::Data;
@@ -35,7 +36,8 @@ pub struct Args {
     reading: Reading,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, line: &CommandLine) -> Result<()> {
+    Force::check_plots(line, args.plot.as_deref())?;
     if let Some(path) = &args.plot {
         args.force.check(path, Kind::Plot, [args.data.as_path()])?;
     }

@@ -7,6 +7,7 @@ use mfld::Number;
 use serde_json::json;
 
 use super::options::Reading;
+use super::spelling::CommandLine;
 use super::stream::StreamArgs;
 use super::task::Presentation;
 use super::{terminal, watching};
@@ -32,7 +33,12 @@ pub struct Args {
     reading: Reading,
 }
 
-pub fn run<N: Number, T: Presentation>(args: &Args, model: &ModelFile) -> Result<()> {
+pub fn run<N: Number, T: Presentation>(
+    args: &Args,
+    model: &ModelFile,
+    line: &CommandLine,
+) -> Result<()> {
+    args.stream.check(line)?;
     let (description, mut options) = (&model.description, args.reading.options());
     if T::STREAMS {
         options.logs = Logs::Beside;

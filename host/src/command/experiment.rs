@@ -9,13 +9,14 @@ use mfld::{Neuron, Number, Scaling, Settings, Shape};
 use super::dynamics::Dynamics;
 pub use super::options::Compute;
 use super::options::{self, NEURONS, one_of};
+use super::spelling::CommandLine;
 use super::terminal::Terminal;
 use crate::fit::Batch;
 use crate::fit::transform::Transform;
 use crate::research::parity::kernel::{HELD_OUT_PERIOD, Kernel, MAX_KERNEL_SAMPLES};
 use crate::research::parity::{
     Experiment, Learner, MAX_MATRIX_DIM, Matrices, Method, Mixing, Network, Outcome, Problem,
-    Storage,
+    Setup, Storage,
 };
 use crate::runtime::memory::Memory;
 
@@ -321,6 +322,43 @@ impl ExperimentArgs {
         );
         Ok(mixing)
     }
+}
+
+/// The options that say how a problem is learned, and whether a run with this `setup` has a use for each.
+fn learning_options(setup: &Setup) -> [(&'static str, bool); 14] {
+    let is_mfld = setup.neuron.is_some();
+    [
+        ("particles", setup.particles.is_some()),
+        ("neuron", is_mfld),
+        ("backend", is_mfld),
+        ("batch", is_mfld || setup.batch.is_some()),
+        ("storage", setup.storage.is_some()),
+        ("steps", setup.steps.is_some()),
+        ("step-size", setup.step_size.is_some()),
+        ("schedule", setup.schedule.is_some()),
+        ("temperature", setup.temperature.is_some()),
+        ("anneal", setup.anneal.is_some()),
+        ("decay", setup.decay.is_some()),
+        ("scale", setup.scale.is_some()),
+        ("start-sd", setup.start_sd.is_some()),
+        ("no-noise", setup.noise.is_some()),
+    ]
+}
+
+pub fn learning_names() -> impl Iterator<Item = &'static str> {
+    learning_options(&Setup::default())
+        .into_iter()
+        .map(|(name, _)| name)
+}
+
+/// Refuses an option that none of these runs has a use for.
+pub fn refuse_unused(line: &CommandLine, setups: &[Setup]) -> Result<()> {
+    let is_unused =
+        |name: &&str| !(setups.iter()).any(|setup| learning_options(setup).contains(&(name, true)));
+    line.refuse(
+        learning_names().filter(is_unused),
+        "this --method has no such setting",
+    )
 }
 
 impl Compute {

@@ -35,6 +35,7 @@ use crate::export::Target;
 use crate::fit::with_task;
 use crate::model::ModelFile;
 use crate::with_number;
+use spelling::CommandLine;
 
 /// Train small neural networks by mean-field Langevin dynamics, with the code that runs on the microcontroller
 #[derive(Parser)]
@@ -81,7 +82,7 @@ enum Command {
 
 impl Cli {
     /// Opens the command's model, and picks the number type for all that follows.
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, line: &CommandLine) -> Result<()> {
         let (path, number) = match &self.command {
             Command::Train(args) => (args.resume.as_ref(), args.number),
             Command::Size(args) => (args.model.as_ref(), args.number),
@@ -96,25 +97,25 @@ impl Cli {
         };
         let model = path.map(|path| ModelFile::open(path)).transpose()?;
         let number = number.or(model.as_ref().map(|model| model.number));
-        with_number!(number.unwrap_or(NumberKind::F32), N => self.command.run::<N>(model))
+        with_number!(number.unwrap_or(NumberKind::F32), N => self.command.run::<N>(model, line))
     }
 }
 
 impl Command {
-    fn run<N: Target>(&self, model: Option<ModelFile>) -> Result<()> {
+    fn run<N: Target>(&self, model: Option<ModelFile>, line: &CommandLine) -> Result<()> {
         let given = |model: Option<ModelFile>| model.context("give a model");
         match self {
-            Self::Data(args) => data::run(args),
+            Self::Data(args) => data::run(args, line),
             Self::Train(args) => train::run::<N>(args, model),
             Self::Predict(args) => {
                 let model = given(model)?;
-                with_task!(model.task_kind(), T => predict::run::<N, T>(args, &model))
+                with_task!(model.task_kind(), T => predict::run::<N, T>(args, &model, line))
             }
             Self::Eval(args) => {
                 let model = given(model)?;
-                with_task!(model.task_kind(), T => eval::run::<N, T>(args, &model))
+                with_task!(model.task_kind(), T => eval::run::<N, T>(args, &model, line))
             }
-            Self::Teach(args) => teach::run::<N>(args, given(model)?),
+            Self::Teach(args) => teach::run::<N>(args, given(model)?, line),
             Self::Inspect(args) => inspect::run::<N>(args, &given(model)?),
             Self::Size(args) => size::run::<N>(args, model),
             Self::Convert(args) => {
@@ -125,8 +126,8 @@ impl Command {
             Self::Export(args) => export::run::<N>(args, &given(model)?),
             Self::Device(args) => device::run(args),
             Self::Record(args) => record::run(args),
-            Self::Parity(args) => parity::run(args),
-            Self::Sweep(args) => sweep::run(args),
+            Self::Parity(args) => parity::run(args, line),
+            Self::Sweep(args) => sweep::run(args, line),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "mfld", &mut script);

@@ -8,6 +8,7 @@ use encoding_rs::Encoding;
 use mfld::field::{Families, Family};
 use mfld::{Backend, Neuron, Number, NumberKind};
 
+use super::spelling::CommandLine;
 use crate::boards::{self, Board};
 use crate::dataset::{ClassBy, Decimal, Header};
 use crate::dataset::{ReadOptions, TaskKind};
@@ -195,6 +196,14 @@ pub struct Force {
 }
 
 impl Force {
+    /// For a command that writes no file but a plot.
+    pub fn check_plots(line: &CommandLine, plot: Option<&Path>) -> anyhow::Result<()> {
+        match plot {
+            Some(_) => Ok(()),
+            None => line.refuse(["force"], "without --plot, no file is written"),
+        }
+    }
+
     /// Refuses an output that cannot be written, or that would lose something.
     pub fn check<'a>(
         self,

@@ -6,8 +6,9 @@ use anyhow::Result;
 use mfld::parity::Split;
 use serde::Serialize;
 
-use super::experiment::{Compute, DEFAULTS, ExperimentArgs};
+use super::experiment::{Compute, DEFAULTS, ExperimentArgs, learning_names, refuse_unused};
 use super::options::Force;
+use super::spelling::CommandLine;
 use super::terminal;
 use crate::output::files;
 use crate::research::parity::{Matrices, Outcome, Setup};
@@ -40,11 +41,13 @@ struct Report {
     setup: Setup,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, line: &CommandLine) -> Result<()> {
     if args.csv.is_some() || args.test_csv.is_some() {
-        return write_rows(args);
+        return write_rows(args, line);
     }
+    line.refuse(["force"], "without --csv or --test-csv, no file is written")?;
     let experiment = args.experiment.experiment(&mut Matrices::default())?;
+    refuse_unused(line, &[experiment.setup()])?;
     let report = Report {
         outcome: args.compute.run(&experiment, "training")?,
         setup: experiment.setup(),
@@ -56,7 +59,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
 }
 
-fn write_rows(args: &Args) -> Result<()> {
+fn write_rows(args: &Args, line: &CommandLine) -> Result<()> {
+    let of_training = learning_names().chain(["method", "threads"]);
+    line.refuse(of_training, "rows are written in place of training")?;
     let problem = args.experiment.problem(&mut Matrices::default())?;
     let outputs = [(&args.csv, Split::Training), (&args.test_csv, Split::Test)];
     let outputs = (outputs.iter()).filter_map(|(path, split)| Some((path.as_deref()?, *split)));

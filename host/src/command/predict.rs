@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use mfld::Number;
 
 use super::options::Reading;
 use super::report;
+use super::spelling::CommandLine;
 use super::stream::StreamArgs;
 use super::task::Presentation;
 use crate::fit::Purpose;
@@ -29,11 +30,18 @@ pub struct Args {
     reading: Reading,
 }
 
-pub fn run<N: Number, T: Presentation>(args: &Args, model: &ModelFile) -> Result<()> {
-    ensure!(
-        T::STREAMS || !(args.events || args.stream.is_given()),
-        "a regressor finds no events; leave out --events, --hop and --plot, or draw its estimates with `mfld eval --plot`"
-    );
+pub fn run<N: Number, T: Presentation>(
+    args: &Args,
+    model: &ModelFile,
+    line: &CommandLine,
+) -> Result<()> {
+    if !T::STREAMS {
+        line.refuse(
+            ["events", "hop", "plot"],
+            "a regressor finds no events, and `mfld eval --plot` draws its estimates",
+        )?;
+    }
+    args.stream.check(line)?;
     let (description, options) = (&model.description, args.reading.options());
     if args.events {
         let logs = description.logs(&args.data, &options)?;
@@ -47,10 +55,7 @@ pub fn run<N: Number, T: Presentation>(args: &Args, model: &ModelFile) -> Result
             .collect();
         return report::print_events(model.classes(), &named);
     }
-    ensure!(
-        !args.stream.is_given(),
-        "--hop and --plot are for a stream; give --events too"
-    );
+    line.refuse(["hop", "plot"], "without --events, no stream is followed")?;
     let data = T::read(description, &args.data, &options, Purpose::Answering)?;
     T::print_answers(model, &data.rows::<N>(description)?, args.all)
 }

@@ -8,6 +8,7 @@ use mfld::Number;
 use mfld::field::Event;
 
 use super::options::Force;
+use super::spelling::CommandLine;
 use crate::dataset::Log;
 use crate::evaluate::events;
 use crate::model::ModelFile;
@@ -29,8 +30,8 @@ pub struct StreamArgs {
 }
 
 impl StreamArgs {
-    pub fn is_given(&self) -> bool {
-        self.hop.is_some() || self.plot.is_some()
+    pub fn check(&self, line: &CommandLine) -> Result<()> {
+        Force::check_plots(line, self.plot.as_deref())
     }
 
     /// Where to draw when there is no stream to follow, which must replace none of the `inputs`.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use mfld::Number;
 
 use super::options::{self, Force, Reading};
 use super::report::figure;
+use super::spelling::CommandLine;
 use super::terminal::{self, Terminal};
 use crate::boards::Board;
 use crate::dataset::Logs;
@@ -79,23 +80,20 @@ impl LessonArgs {
     }
 }
 
-pub fn run<N: Number>(args: &Args, model: ModelFile) -> Result<()> {
+pub fn run<N: Number>(args: &Args, model: ModelFile, line: &CommandLine) -> Result<()> {
     let LessonArgs {
         data, class, force, ..
     } = &args.lesson;
     force.check(&args.out, Kind::Model, [data.as_path()])?;
     if model.is_regressor() {
-        ensure!(
-            class.is_none()
-                && !args.lesson.events
-                && args.board.is_none()
-                && (args.classes, args.batch) == (None, None),
-            "a regressor takes rows with their true values; leave out --class, --events, --board, --classes and --batch"
-        );
-        ensure!(
-            args.test.is_none() && args.plot.is_none() && args.centers.is_none(),
-            "--test, --plot and --centres are for classes; test or plot a regressor with `mfld eval`"
-        );
+        line.refuse(
+            ["class", "events", "board", "classes", "batch", "centres"],
+            "a regressor takes rows with their true values",
+        )?;
+        line.refuse(
+            ["test", "plot"],
+            "a regressor is tested and plotted with `mfld eval`",
+        )?;
         return calibrate::<N>(
             model,
             (data, &args.lesson.options()),

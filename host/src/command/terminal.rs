@@ -8,30 +8,37 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
+use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use super::spelling::{self, CommandLine};
+use super::spelling::CommandLine;
 use crate::error;
 use crate::runtime::watch::Watcher;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Runs a program's `main`, with its notes and its error on standard error. `program` is what the user
-/// types to start it.
-pub fn run(program: &'static str, main: impl FnOnce() -> Result<()>) -> ExitCode {
-    status_of(program, std::env::args_os(), main).into()
+/// Parses a program's arguments and runs its `main`, with its notes and its error on standard error.
+/// `program` is what the user types to start it.
+pub fn run<P: Parser>(
+    program: &'static str,
+    main: impl FnOnce(P, &CommandLine) -> Result<()>,
+) -> ExitCode {
+    status_of(program, std::env::args_os().collect(), main).into()
 }
 
 /// The same, for a program that is not Rust's to end. The first argument is its own name.
-pub fn status_of(
+pub fn status_of<P: Parser>(
     program: &'static str,
-    arguments: impl IntoIterator<Item = OsString>,
-    main: impl FnOnce() -> Result<()>,
+    arguments: Vec<OsString>,
+    main: impl FnOnce(P, &CommandLine) -> Result<()>,
 ) -> u8 {
-    error::on_note(|note| tell("note", note.spelled(&spelling::option)));
+    let (parsed, line) =
+        CommandLine::parse(program, arguments).unwrap_or_else(|error| error.exit());
+    let own = line.clone();
+    error::on_note(move |note| tell("note", own.sentence(note)));
     _ = log::set_logger(&Notes).map(|()| log::set_max_level(log::LevelFilter::Info));
-    let Err(error) = main() else {
+    let Err(error) = main(parsed, &line) else {
         return 0;
     };
     // A reader such as `head` has seen enough.
@@ -41,8 +48,7 @@ pub fn status_of(
     {
         return 0;
     }
-    let arguments = arguments.into_iter().skip(1).collect();
-    tell("error", CommandLine { program, arguments }.explain(&error));
+    tell("error", line.explain(&error));
     if INTERRUPTED.load(Ordering::Relaxed) {
         130
     } else {
@@ -50,9 +56,13 @@ pub fn status_of(
     }
 }
 
-/// Unlike `eprintln!`, it lets the work go on when nobody reads standard error.
 fn tell(kind: &str, message: impl Display) {
-    _ = writeln!(io::stderr(), "{kind}: {message}");
+    progress(format_args!("{kind}: {message}"));
+}
+
+/// A line on standard error. Unlike `eprintln!`, it lets the work go on when nobody reads it.
+pub fn progress(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
 }
 
 /// Prints a result. Unlike `println!`, it does not panic when the reader has gone.

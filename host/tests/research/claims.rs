@@ -6,7 +6,11 @@ const SOLVED: f64 = 0.93;
 const GUESSING: f64 = 0.62;
 
 fn accuracy(problem: &str, options: &str) -> f64 {
-    let common = "--particles 64 --steps 1000 --test-samples 1000 --seed 1 --threads 1";
+    accuracy_of(problem, &format!("{options} --particles 64 --steps 1000"))
+}
+
+fn accuracy_of(problem: &str, options: &str) -> f64 {
+    let common = "--test-samples 1000 --seed 1 --threads 1";
     let line = format!("parity {problem} {options} {common}");
     let accuracy = Folder::new().number(&line, "test_accuracy");
     println!("{problem} {options}: {accuracy}");
@@ -40,10 +44,11 @@ fn the_weights_gather_on_the_support_however_it_is_turned() {
 
 #[test]
 fn the_network_learns_before_the_usual_kernels_which_then_catch_up() {
-    let few = |options| accuracy("--dim 150 --kappa 3.5 --samples 500 --eta 1", options);
-    assert!(few("--method mfld") > SOLVED && few("--method homogeneous") > SOLVED);
+    let problem = "--dim 150 --kappa 3.5 --samples 500";
+    let few = |options| accuracy_of(problem, options);
+    assert!(accuracy(problem, "--eta 1") > SOLVED && few("--method homogeneous") > SOLVED);
     assert!(few("--method ntk") < GUESSING && few("--method polynomial") < 0.75);
-    let many = |options| accuracy("--dim 20 --kappa 2 --samples 500", options);
+    let many = |options| accuracy_of("--dim 20 --kappa 2 --samples 500", options);
     assert!(many("--method ntk") > SOLVED && many("--method polynomial") > SOLVED);
 }
 
@@ -55,7 +60,7 @@ fn xor_needs_rows_in_step_with_the_dimension() {
         assert!(accuracy(&problem, &format!("--samples {dim}")) < GUESSING);
     }
     let kernel = "--samples 768 --method ntk";
-    assert!(accuracy("--degree 2 --dim 64", kernel) < 0.85);
+    assert!(accuracy_of("--degree 2 --dim 64", kernel) < 0.85);
 }
 
 #[test]

@@ -134,8 +134,19 @@ fn what_cannot_be_run_is_refused_with_its_cause() {
         ("--matrix gap", "row 2, column 2"),
         ("--matrix huge", "give --dim 2"),
         ("--dim 2 --degree 1 --matrix huge", "clip"),
-        ("--csv a.csv --test-csv a.csv", "another file"),
+        ("--csv a.csv", "leave out --steps"),
+        (
+            "--method ntk --no-noise",
+            "leave out --steps and --no-noise",
+        ),
+        ("--method two-phase --decay 1", "leave out --decay"),
+        ("--force", "leave out --force"),
     ] {
         folder.refuses(&format!("parity --steps 1 {options}"), words);
     }
+    folder.refuses("parity --csv a.csv --test-csv a.csv", "another file");
+    folder.refuses(
+        "sweep --method ntk,polynomial --steps 1,2 -o a.csv",
+        "leave out --steps",
+    );
 }

@@ -17,7 +17,8 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use indicatif::HumanDuration;
 
-use super::experiment::{Compute, DEFAULTS};
+use super::experiment::{Compute, DEFAULTS, refuse_unused};
+use super::spelling::CommandLine;
 use super::terminal;
 use crate::output::files;
 use crate::research::parity::{Method, Setup};
@@ -79,17 +80,18 @@ impl FromStr for Shard {
     }
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, line: &CommandLine) -> Result<()> {
     match &args.command {
         Some(Command::Merge(args)) => merge::run(args),
         Some(Command::Plot(args)) => chart::run(args),
         Some(Command::Table(args)) => table::run(args),
-        None => sweep(args, args.out.as_deref().context("give --out")?),
+        None => sweep(args, args.out.as_deref().context("give --out")?, line),
     }
 }
 
-fn sweep(args: &Args, out: &Path) -> Result<()> {
+fn sweep(args: &Args, out: &Path, line: &CommandLine) -> Result<()> {
     let mut points = Points::new(&args.lists)?;
+    refuse_unused(line, &points.grid.setups)?;
     files::check_writable(out)?;
     let mut journal = Journal::open(out, &points.grid)?;
     let own = (args.shard.first..points.grid.setups.len()).step_by(args.shard.count);
@@ -106,7 +108,7 @@ fn sweep(args: &Args, out: &Path) -> Result<()> {
         let title = format!("run {number} of {total}{time_left}");
         // A batch job's log cannot show a bar.
         if !io::stderr().is_terminal() {
-            eprintln!("{title}");
+            terminal::progress(&title);
         }
         let outcome = args.compute.run(&points.experiment(index)?, &title)?;
         journal.add(&points.grid, index, outcome)?;

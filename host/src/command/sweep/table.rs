@@ -83,10 +83,10 @@ pub fn run(args: &Args) -> Result<()> {
     let mut all = Vec::new();
     for (number, &(method, family)) in (1..).zip(&rows) {
         let (name, Family { degree, spike }) = (method.name(), family);
-        eprintln!(
+        terminal::progress(format_args!(
             "row {number} of {}: {name}, k = {degree}, α = {spike}",
             rows.len()
-        );
+        ));
         all.push(study.series(method, family)?);
     }
     terminal::print(&markdown(&all))
