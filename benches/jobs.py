@@ -67,10 +67,12 @@ class Bench:
 
     def untaught(self) -> None:
         """The share of a class that was left out that is stranger than 95% of the others' test examples."""
-        names = ("japanese-vowels", "osu-leaf", "spoken-digits")
+        names = ("japanese-vowels", "osu-leaf")
         sets: list[tuple[str, str, list[str]]] = [(f"{name}/train", f"{name}/test", []) for name in names]
+        sets.append(("spoken-digits/train", "spoken-digits/test", ["--class-by", "folder"]))
+        sets.append(("bearings/load-1", "bearings/load-3", ["--window", "1024", "--class-by", "name"]))
         means = []
-        for train, test, options in [*sets, ("bearings/load-1", "bearings/load-3", ["--window", "1024"])]:
+        for train, test, options in sets:
             shares = []
             for left in sorted((self.folder / "signals" / train).iterdir()):
                 shutil.rmtree(self.scratch / "part", ignore_errors=True)

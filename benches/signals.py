@@ -23,8 +23,8 @@ SETS = [
     "osu-leaf",
     "spoken-digits",
     WATCH,
-    "bearings/load-1 --test bearings/load-3 --window 1024",
-    "bearings/load-0 --test bearings/load-3 --window 1024",
+    "bearings/load-1 --test bearings/load-3 --window 1024 --class-by name",
+    "bearings/load-0 --test bearings/load-3 --window 1024 --class-by name",
 ]
 AXES = ["ax", "ay", "az", "wx", "wy", "wz"]
 IDLE_ROWS = (150, 500)

@@ -50,7 +50,7 @@ macro_rules! parameters {
 parameters! {
     // Reading data.
     Axes, Class, ClassBy, Decimal, Delimiter, Encoding, Events, Group, Header, Ignore, KeepIds,
-    Label, Table, Task, Window,
+    Label, Missing, Pattern, Rate, Table, Task, Window,
     // Training.
     Batch, Centres, ClassWeight, Effort, Features, Flash, Hop, Neuron, NoCalibration, NoExamples,
     Number, Particles, Ram, Resume, Sampling, Smoothing, Transform,
@@ -272,6 +272,12 @@ impl fmt::Display for Problem {
 }
 
 impl std::error::Error for Problem {}
+
+impl From<String> for Problem {
+    fn from(what: String) -> Self {
+        Self::new(what)
+    }
+}
 
 type Listener = dyn Fn(&Problem) + Send + Sync;
 

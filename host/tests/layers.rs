@@ -20,7 +20,7 @@ const CYCLES_LEFT: &[&str] = &[
     "host/export/",
 ];
 /// Files and folders of the host library that still name an option.
-const OPTIONS_LEFT: &[&str] = &["dataset/", "device/", "fit/windows/", "read/"];
+const OPTIONS_LEFT: &[&str] = &["device/"];
 
 fn is_listed(list: &[&str], file: &str) -> bool {
     list.iter().any(|start| file.starts_with(start))

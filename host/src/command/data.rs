@@ -68,6 +68,8 @@ pub fn run(args: &Args, line: &CommandLine) -> Result<()> {
     }
     let title = if has_outputs { "outputs" } else { "classes" };
     if args.json {
+        let notes = data.notes().iter().map(|note| line.sentence(note));
+        let notes: Vec<String> = notes.collect();
         return terminal::print_json(&json!({
             "layout": layout,
             title: classes,
@@ -78,7 +80,7 @@ pub fn run(args: &Args, line: &CommandLine) -> Result<()> {
             "rate": rate,
             "group": groups.column,
             "sources": groups.count(),
-            "notes": data.notes(),
+            "notes": notes,
         }));
     }
 

@@ -234,6 +234,12 @@ pub struct Reading {
     /// Train on numeric row counters, ids and timestamps too
     #[arg(long)]
     keep_ids: bool,
+    /// A number or word that marks a missing value, such as -200 (may be repeated); "none" if every number is real
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// The rows in a second, where the files do not say or are wrong [default: from their clock]
+    #[arg(long, value_name = "HZ", value_parser = hertz, conflicts_with = "table")]
+    rate: Option<f64>,
     /// The character between cells, or "tab" or "space" [default: detected]
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
@@ -258,6 +264,9 @@ pub struct Reading {
     /// What in a recording's path is its class [default: detected]
     #[arg(long, value_name = "PART", value_parser = one_of(CLASS_PARTS))]
     class_by: Option<ClassBy>,
+    /// Which of a folder's files to read, and where class and group lie in their paths, as in '{group}/{class}_*.csv'
+    #[arg(long)]
+    pattern: Option<String>,
 }
 
 impl Reading {
@@ -268,6 +277,8 @@ impl Reading {
             group,
             ignore,
             keep_ids,
+            missing,
+            rate,
             delimiter,
             decimal,
             header,
@@ -275,6 +286,7 @@ impl Reading {
             window,
             axes,
             class_by,
+            pattern,
             table,
         } = self.clone();
         ReadOptions {
@@ -283,6 +295,8 @@ impl Reading {
             group,
             ignore,
             keep_ids,
+            missing,
+            rate,
             delimiter,
             decimal,
             header,
@@ -290,6 +304,7 @@ impl Reading {
             window,
             axes,
             class_by,
+            pattern,
             is_table: table,
             ..ReadOptions::default()
         }
@@ -310,4 +325,12 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes())
         .ok_or("give a name such as utf-8, utf-16le, windows-1252 or shift_jis")
+}
+
+fn hertz(text: &str) -> Result<f64, &'static str> {
+    let rate = text
+        .parse()
+        .ok()
+        .filter(|&rate: &f64| rate > 0.0 && (rate as f32).is_normal());
+    rate.ok_or("give the rows in a second, such as 100 or 12.5")
 }

@@ -193,6 +193,7 @@ impl Array {
                 labels,
                 targets,
                 groups,
+                times: Vec::new(),
                 notes: heading.notes,
             };
             return Data::Table(table).noted();

@@ -1,7 +1,7 @@
 //! From the spellings of labels to classes.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -94,6 +94,36 @@ pub fn indices(names: &[String]) -> HashMap<String, u8> {
 /// Where `class` is among `names`, however it is spelled.
 pub fn position(names: &[String], class: &str) -> Option<usize> {
     names.iter().position(|name| key(name) == key(class))
+}
+
+/// The classes of these labels in a few words: "3 classes: gear, jam, off".
+pub fn summary<'a>(labels: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 8;
+    let names = Classes::new(&labels.into_iter().map(|label| (label, 1)).collect()).names;
+    let noun = if names.len() == 1 { "class" } else { "classes" };
+    let more = if names.len() > SHOWN { ", …" } else { "" };
+    format!(
+        "{} {noun}: {}{more}",
+        names.len(),
+        names[..names.len().min(SHOWN)].join(", ")
+    )
+}
+
+/// The note that so `many` rows or recordings were left out of a test for their `unknown` classes.
+pub fn left_out(many: &str, unknown: &BTreeSet<String>) -> String {
+    format!(
+        "left out {many} of {}, which the model has no class for",
+        listed(unknown)
+    )
+}
+
+/// The refusal of a test, `name`, that has only classes that a model does not.
+pub fn none_known(name: &str, unknown: &BTreeSet<String>, known: &[String]) -> String {
+    format!(
+        "{name} has {}, and none of the model's classes ({}); rename them, or add them with `mfld teach`",
+        listed(unknown),
+        listed(known)
+    )
 }
 
 /// Numbers by value, then text, in which "fault 2" comes before "fault 10".

@@ -9,8 +9,8 @@ use mfld::field::{Families, WindowShape};
 use mfld::model::Unit;
 use mfld::{Number, NumberKind};
 
+use super::folder::Parts;
 use super::groups::Groups;
-use super::layouts::folder::Parts;
 use super::layouts::found::Labels;
 use super::recordings::log::Log;
 use super::recordings::set::Recordings;
@@ -19,6 +19,7 @@ use super::schema::{Column, Schema};
 use super::table::rows::Table;
 use super::windowing::{self, Windowing};
 use super::{classes, following, layouts, table, units};
+use crate::error::{Parameter, Problem};
 use crate::read::options::{Logs, ReadOptions};
 
 /// What a model's inputs and classes mean.
@@ -76,12 +77,12 @@ impl Data {
     }
 
     pub(crate) fn noted(self) -> Self {
-        self.notes().iter().for_each(|note| log::info!("{note}"));
+        self.notes().iter().for_each(Problem::note);
         self
     }
 
     /// What the user should know about how it was read.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Problem] {
         let (Self::Table(Table { notes, .. }) | Self::Recordings(Recordings { notes, .. }, ..)) =
             self;
         notes
@@ -244,7 +245,10 @@ impl Description {
     pub fn logs(&self, path: &Path, options: &ReadOptions) -> Result<Vec<Log>> {
         let Some(windowing) = &self.windowing else {
             bail!(
-                "the model was trained on a table, and events are found in recordings; leave out --events"
+                Problem::new(
+                    "the model was trained on a table, and events are found in recordings"
+                )
+                .leave_out(Parameter::Events)
             );
         };
         let options = ReadOptions {
@@ -252,7 +256,7 @@ impl Description {
             ..options.clone()
         };
         let set = windowing.read(path, &options, &self.schema.classes, Labels::Unread)?;
-        set.notes.iter().for_each(|note| log::info!("{note}"));
+        set.notes.iter().for_each(Problem::note);
         Ok(set.logs)
     }
 
@@ -283,14 +287,40 @@ pub fn part(path: &Path, is_test: bool) -> PathBuf {
 }
 
 pub(super) fn check_is_table(path: &Path, options: &ReadOptions) -> Result<()> {
-    let name = path.display();
     ensure!(
-        !layouts::is_recordings(path),
-        "{name} is a folder or a recording, but the model was trained on a table; give a table with its columns"
+        path.is_dir() || !layouts::is_recordings(path),
+        "{} is a recording, but the model was trained on a table; give a table with its columns",
+        path.display()
     );
-    ensure!(
-        options.window.is_none(),
-        "the model was trained on a table, and --window cuts recordings; leave it out"
-    );
+    check_suits_table(path, options)
+}
+
+/// Refuses what would have no effect on a table.
+pub fn check_suits_table(path: &Path, options: &ReadOptions) -> Result<()> {
+    let given = [
+        (options.window.is_some(), Parameter::Window),
+        (options.axes.is_some(), Parameter::Axes),
+        (options.rate.is_some(), Parameter::Rate),
+        (options.class_by.is_some(), Parameter::ClassBy),
+        (
+            options
+                .pattern
+                .as_ref()
+                .is_some_and(|own| !path.is_dir() || own.contains("{class}")),
+            Parameter::Pattern,
+        ),
+    ];
+    if let Some(&(_, parameter)) = given.iter().find(|own| own.0) {
+        bail!(
+            Problem::about(
+                parameter,
+                format!(
+                    "is for recordings, and {} is read as a table",
+                    path.display()
+                )
+            )
+            .leave_out(parameter)
+        );
+    }
     Ok(())
 }

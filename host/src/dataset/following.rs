@@ -5,10 +5,12 @@ use std::ops::Range;
 use anyhow::{Result, anyhow, ensure};
 use mfld::field::{Gate, Stream, StreamShape, Timing, Vote, WindowShape};
 
+use super::recordings::cut::windows;
 use super::recordings::log::{Log, Span};
 use super::recordings::set::Recordings;
 use super::units;
 use super::windowing::Windowing;
+use crate::error::{Parameter, Problem};
 
 /// Gives `set` examples from its logs, as a model's were found: by their labels, or by its stream.
 pub fn cut_like(set: &mut Recordings, model: &Windowing) -> Result<()> {
@@ -71,10 +73,13 @@ pub fn cut_like(set: &mut Recordings, model: &Windowing) -> Result<()> {
         }
     });
     ensure!(!set.examples.is_empty(), refusal(set));
-    set.notes.push(format!(
-        "the recordings mark no examples, so mfld cut {} out of them",
-        set.examples.len()
-    ));
+    set.notes.push(
+        format!(
+            "the recordings mark no examples, so mfld cut {} out of them",
+            set.examples.len()
+        )
+        .into(),
+    );
     Ok(())
 }
 
@@ -82,21 +87,21 @@ pub fn refusal(set: &Recordings) -> anyhow::Error {
     match &set.unmarked {
         Some(unmarked) => anyhow!(unmarked.clone()),
         None => anyhow!(
-            "nothing in {} moves enough to open the model's gate; leave out --events, and give --window ROWS",
-            set.logs[0].name
+            Problem::new(format!(
+                "nothing in {} moves enough to open the model's gate",
+                set.logs[0].name
+            ))
+            .advise_with(
+                "cut it by length instead, with",
+                Parameter::Window.like("ROWS")
+            )
         ),
     }
 }
 
-pub fn windows(rows: &Range<usize>, len: usize) -> Vec<Range<usize>> {
-    (0..rows.len() / len)
-        .map(|index| rows.start + index * len..rows.start + (index + 1) * len)
-        .collect()
-}
-
-/// A span as one example, unless it is far from the `usual` rows.
+/// A span as one example, unless it is far longer than the `usual` rows.
 pub fn whole_or_windows(span: &Span, usual: usize) -> Vec<Range<usize>> {
-    match (usual / 4..=3 * usual).contains(&span.rows.len()) {
+    match (usual.min(2)..=3 * usual).contains(&span.rows.len()) {
         true => vec![span.rows.clone()],
         false => windows(&span.rows, usual),
     }

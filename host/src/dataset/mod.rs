@@ -6,10 +6,13 @@
 
 mod array;
 mod classes;
+mod codes;
 mod description;
+pub(crate) mod folder;
 pub mod following;
 mod groups;
 pub mod layouts;
+mod pattern;
 pub mod recordings;
 mod rows;
 mod schema;
@@ -22,9 +25,11 @@ pub(crate) mod windowing;
 
 pub use array::{Array, Facts, given_names};
 pub use classes::{key as class_key, position as class_position};
+pub(crate) use description::check_suits_table;
 pub use description::{Data, Description, part};
+pub use folder::Parts;
 pub use groups::Groups;
-pub use layouts::{Labels, Parts};
+pub use layouts::Labels;
 pub use recordings::{Log, Recordings, Span};
 pub use rows::Rows;
 pub use schema::{Column, Schema};

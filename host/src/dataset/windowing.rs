@@ -12,6 +12,7 @@ use super::layouts::found::Labels;
 use super::recordings::set::{Expected, Recordings};
 use super::schema::{Column, Schema};
 use super::{layouts, units};
+use crate::error::{Parameter, Problem};
 use crate::read::options::ReadOptions;
 
 /// How a model's inputs are made from a recording.
@@ -147,7 +148,8 @@ impl Windowing {
     ) -> Result<Recordings> {
         ensure!(
             self.shape.rows > 0 || options.window.is_some(),
-            "the model does not say how long an example is; give --window ROWS"
+            Problem::new("the model does not say how long an example is")
+                .give(Parameter::Window.like("ROWS"))
         );
         let options = ReadOptions {
             window: options.window.or(self.is_cut.then_some(self.shape.rows)),

@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::names::{LABEL_NAMES, fold};
 use super::number::{is_missing, is_number};
 use super::options::ReadOptions;
+use crate::error::Parameter;
 
 /// What firmware prints for a number that it cannot.
 const FAILURES: [&str; 4] = ["ovf", "inf", "-inf", "-nan"];
@@ -34,7 +35,9 @@ impl<'a> Inspector<'a> {
             .iter()
             .chain(&options.label)
             .chain(&options.group);
-        let spared: Vec<usize> = named.flat_map(|name| heading.find("", name)).collect();
+        let spared: Vec<usize> = named
+            .flat_map(|name| heading.find(Parameter::Ignore, name))
+            .collect();
         let is_read = |&column: &usize| {
             layout.is_numeric(column)
                 && !spared.contains(&column)

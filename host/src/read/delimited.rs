@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
-use csv::{ReaderBuilder, StringRecord};
-use csv_nose::{Quote, Sniffer};
+use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::grid::Grid;
+use super::grid::{Grid, trimmed};
 use super::limits::{MAX_CELLS, MAX_COLUMNS, MAX_ROWS};
+use super::number::is_number;
 use super::options::ReadOptions;
 use super::{foreign, plotter, text};
 
@@ -22,7 +22,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
     let delimiter = if channels.is_some() {
         b':'
     } else {
-        options.delimiter.unwrap_or_else(|| sniff(&text))
+        options.delimiter.unwrap_or_else(|| delimiter(&text))
     };
     let mut grid = Grid::new(name, encoding, delimiter);
     check_size(&grid, &text)?;
@@ -34,11 +34,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Grid> {
 }
 
 fn split(grid: &mut Grid, text: &str) -> Result<()> {
-    let mut reader = ReaderBuilder::new()
-        .delimiter(grid.delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
+    let mut reader = reader(text, grid.delimiter);
     let mut record = StringRecord::new();
     let mut after_blank = false;
     loop {
@@ -134,43 +130,50 @@ fn without_terminators(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-/// The delimiter, judged from a few lines that lie below any title.
-fn sniff(text: &str) -> u8 {
+/// The delimiter that most lines vote for. A line's is that which leaves the most digits in cells that are
+/// numbers, and then the most such cells.
+///
+/// A general sniffer goes by the count of cells, to which a decimal comma in each is a delimiter and
+/// columns that are aligned by spaces are one.
+fn delimiter(text: &str) -> u8 {
+    /// The last wins a tie.
+    const DELIMITERS: &[u8; 5] = b" |\t;,";
+    const VOTING_LINES: usize = 100;
+    let mut votes = [0; DELIMITERS.len()];
+    // From the end, since titles and export details lie at the top.
     let lines = text
         .lines()
-        .map(str::trim_ascii)
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let lines: Vec<&str> = lines.take(200).collect();
-    let mut sample = String::new();
-    for (count, line) in lines.iter().rev().take(40).enumerate() {
-        if count >= 2 && sample.len() > 1 << 14 {
-            break;
+        .rev()
+        .filter(|line| line.contains(|c: char| c.is_ascii_digit()));
+    for line in lines.take(VOTING_LINES) {
+        let numbers = |index: usize| {
+            let mut is_quoted = false;
+            let cells = line.split(|c| {
+                is_quoted ^= c == '"';
+                !is_quoted && c == char::from(DELIMITERS[index])
+            });
+            let cells = cells.map(|cell| trimmed(cell).trim_matches('"'));
+            let numbers = cells.filter(|cell| is_number(cell) && !cell.ends_with(','));
+            numbers.fold((0, 0), |(digits, cells), cell| {
+                (
+                    digits + cell.bytes().filter(u8::is_ascii_digit).count(),
+                    cells + 1,
+                )
+            })
+        };
+        let scores = (0..DELIMITERS.len()).map(|index| (numbers(index), index));
+        if let Some(((1.., _), best)) = scores.max() {
+            votes[best] += 1;
         }
-        sample.insert(0, '\n');
-        sample.insert_str(0, &line[..line.floor_char_boundary(1 << 18)]);
     }
-    // Decimal commas would pass for delimiters: there is one in every cell.
-    let marked = sample
-        .lines()
-        .filter(|line| line.contains([';', '\t', '|']));
-    if 2 * marked.count() > sample.lines().count() {
-        sample = ('0'..='9').fold(sample, |sample, digit| {
-            sample.replace(&format!(",{digit}"), &format!(".{digit}"))
-        });
-    }
-    // Padding after a delimiter would pass for one too.
-    let sample = sample
-        .replace(",\t", ",")
-        .replace(";\t", ";")
-        .replace(", ", ",")
-        .replace("; ", ";");
-    let sniffed = Sniffer::new()
-        .quote(Quote::Some(b'"'))
-        .sniff_bytes(sample.as_bytes());
-    match sniffed.map(|found| (found.dialect.delimiter, found.num_fields)) {
-        Ok((delimiter @ (b';' | b'\t' | b'|' | b' '), 2..)) => delimiter,
-        // The sniffer would rather see one column than columns between spaces.
-        _ if !sample.contains(',') => b' ',
-        _ => b',',
-    }
+    let winner = votes.iter().zip(DELIMITERS).max_by_key(|&(votes, _)| votes);
+    winner.map_or(b',', |(_, &delimiter)| delimiter)
+}
+
+fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
 }

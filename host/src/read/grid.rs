@@ -1,5 +1,6 @@
 //! Rows of trimmed cells, in which every format of table ends.
 
+use crate::error::Problem;
 use encoding_rs::Encoding;
 
 /// Every row of a file that is not empty.
@@ -9,11 +10,20 @@ pub struct Grid {
     pub encoding: &'static Encoding,
     pub delimiter: u8,
     pub rows: Vec<Row>,
-    pub notes: Vec<String>,
+    /// The files that it was joined from, if it was.
+    pub files: Vec<File>,
+    pub notes: Vec<Problem>,
     /// All cells, end to end. The limit on a file's size keeps offsets within 32 bits.
     text: String,
     /// Cell i is `text[bounds[i]..bounds[i + 1]]`.
     bounds: Vec<u32>,
+}
+
+#[derive(Clone)]
+pub struct File {
+    pub name: String,
+    /// Who or what its rows came from.
+    pub group: String,
 }
 
 /// A row's place in the file and in its [`Grid`].
@@ -25,6 +35,8 @@ pub struct Row {
     /// The number of cells up to the last one that is not empty.
     pub filled: usize,
     pub line: u32,
+    /// Its place among the grid's files.
+    pub file: u32,
     pub after_blank: bool,
 }
 
@@ -35,6 +47,7 @@ impl Grid {
             encoding,
             delimiter,
             rows: Vec::new(),
+            files: Vec::new(),
             notes: Vec::new(),
             text: String::new(),
             bounds: vec![0],
@@ -55,6 +68,17 @@ impl Grid {
         (0..row.filled).map(move |column| self.cell(row, column))
     }
 
+    /// Puts the usual mark for a missing value in the place of each of these.
+    pub fn mark_missing(&mut self, marks: &[&str]) {
+        let (old, mut start) = (std::mem::take(&mut self.text), 0);
+        for end in &mut self.bounds[1..] {
+            let cell = &old[std::mem::replace(&mut start, *end as usize)..*end as usize];
+            let is_mark = marks.iter().any(|mark| mark.eq_ignore_ascii_case(cell));
+            self.text.push_str(if is_mark { "?" } else { cell });
+            *end = self.text.len() as u32;
+        }
+    }
+
     /// Whether any cell holds a comma.
     pub fn has_commas(&self) -> bool {
         self.text.contains(',')
@@ -62,7 +86,12 @@ impl Grid {
 
     /// The start of a message about a row.
     pub fn at(&self, row: Row) -> String {
-        format!("{}, line {}", self.name, row.line)
+        let file = self.files.get(row.file as usize);
+        format!(
+            "{}, line {}",
+            file.map_or(&self.name, |file| &file.name),
+            row.line
+        )
     }
 
     /// Adds a row, unless all its cells are empty.
@@ -78,6 +107,7 @@ impl Grid {
             len: 0,
             filled: 0,
             line,
+            file: self.files.len().saturating_sub(1) as u32,
             after_blank,
         };
         // Spaces align columns, so a run of them is one delimiter.
@@ -98,7 +128,7 @@ impl Grid {
 }
 
 /// A cell without its padding, or the quotes that padding hid from the CSV reader.
-fn trimmed(cell: &str) -> &str {
+pub fn trimmed(cell: &str) -> &str {
     // Files joined end to end keep their byte-order marks.
     let padding = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
     let bare = cell.trim_matches(padding);

@@ -64,7 +64,7 @@ impl Layout {
         let Some(width) = commonest(with_numbers.iter().map(|row| row.filled)) else {
             let row = sample[sample.len() / 2];
             bail!(NoNumbers(format!(
-                "{}: {} is not a number, and the file has no rows of numbers; replace text with numbers, or name the character between cells with --delimiter",
+                "{}: {} is not a number, and the file has no rows of numbers; replace text with numbers",
                 grid.at(row),
                 quoted(grid.cell(row, 0))
             )));
@@ -187,7 +187,8 @@ impl Layout {
             let split = self.numeric == [true, true]
                 && grid.delimiter == b','
                 && index + 1 == rows.len()
-                && !data[0].after_blank;
+                && !data[0].after_blank
+                && !grid.cells(data[0]).any(|cell| cell.contains('.'));
             let title = !fits && ((named < 2 && !split) || (comment && !is_known));
             let failed = grid.cells(row).any(is_mark);
             if title || failed || (numbers >= words && !(is_known && fits)) {

@@ -1,9 +1,10 @@
 //! From a file's bytes to its rows, with a module for each format. Nothing here knows of classes.
 //!
 //! Bytes become text (`text`). Text and workbooks become a grid of cells (`delimited`, `plotter`,
-//! `workbook`), in which `sheet` finds the header and the rows of data. `wav` and `edge_impulse` hold
-//! only readings, so each gives a `Recording` at once.
+//! `workbook`), in which `sheet` finds the header (`layout`) and the rows of data (`body`).
+//! `wav` and `edge_impulse` hold only readings, so each gives a `Recording` at once.
 
+mod body;
 mod damage;
 mod delimited;
 pub(crate) mod edge_impulse;

@@ -18,3 +18,21 @@ pub fn fold(name: &str) -> String {
 
 /// The names that mark a column as the label.
 pub const LABEL_NAMES: [&str; 3] = ["label", "class", "target"];
+
+/// The lower-case words of a name such as "Time (ms)", "sample_id" or "rowNumber".
+pub fn words(name: &str) -> Vec<String> {
+    if name.starts_with("Unnamed: ") {
+        return vec!["unnamed".to_owned()];
+    }
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    let words = spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}

@@ -90,3 +90,17 @@ fn decimal(digits: &str, mark: Decimal) -> Option<f64> {
     plain.push_str(fraction);
     plain.parse().ok()
 }
+
+/// Whether a cell has the shape of 2024-01-31, 31.01.24, 31-Jan-2024 or 12:30:05.
+pub fn is_date_or_time(cell: &str) -> bool {
+    let digit_first = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
+    let day = cell.split([' ', 'T']).next().unwrap_or(cell);
+    let date = ['-', '/', '.'].iter().any(|&mark| {
+        let parts: Vec<&str> = day.split(mark).collect();
+        matches!(parts[..], [first, month, last] if digit_first(first) && (1..=3).contains(&month.len()) && digit_first(last))
+    });
+    let time = cell
+        .split([' ', 'T'])
+        .any(|word| word.contains(':') && word.split(':').all(digit_first));
+    (date || time) && !is_number(cell)
+}

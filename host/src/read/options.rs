@@ -15,6 +15,10 @@ pub struct ReadOptions {
     pub ignore: Vec<String>,
     /// Whether counters, ids and timestamps are features too.
     pub keep_ids: bool,
+    /// What stands for a missing value, beside the usual marks. With [`NO_CODE`], every other number is real.
+    pub missing: Vec<String>,
+    /// The rows in a second, whatever the files say.
+    pub rate: Option<f64>,
     pub delimiter: Option<u8>,
     pub decimal: Option<Decimal>,
     pub header: Option<Header>,
@@ -24,9 +28,37 @@ pub struct ReadOptions {
     /// The axes that take turns, where each line is a whole signal.
     pub axes: Option<usize>,
     pub class_by: Option<ClassBy>,
+    /// Which of a folder's files to read, and where class and group lie in their paths.
+    pub pattern: Option<String>,
     /// Whether each row is an example, even in what looks like a sensor's log.
     pub is_table: bool,
     pub logs: Logs,
+}
+
+/// Among [`ReadOptions::missing`], it says that no further number is a code.
+pub const NO_CODE: &str = "none";
+
+impl ReadOptions {
+    /// The numbers that stand for a missing value.
+    pub fn missing_numbers(&self) -> Vec<f64> {
+        self.missing
+            .iter()
+            .filter_map(|code| number(code))
+            .collect()
+    }
+
+    /// The other text that does.
+    pub fn missing_marks(&self) -> Vec<&str> {
+        let marks = self.missing.iter().map(|mark| mark.trim());
+        marks
+            .filter(|&mark| mark != NO_CODE && number(mark).is_none())
+            .collect()
+    }
+}
+
+fn number(code: &str) -> Option<f64> {
+    let value = code.trim().replace(',', ".").parse().ok();
+    value.filter(|value: &f64| value.is_finite())
 }
 
 /// What a model is to say of a row.
@@ -75,6 +107,18 @@ pub enum ClassBy {
     First,
     /// The last word of its name.
     Last,
+}
+
+impl ClassBy {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Folder => "folder",
+            Self::Name => "name",
+            Self::Words => "words",
+            Self::First => "first",
+            Self::Last => "last",
+        }
+    }
 }
 
 /// The mark between a number's whole part and its fraction.

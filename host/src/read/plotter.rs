@@ -50,7 +50,13 @@ pub fn split(text: &str, channels: &[&str], grid: &mut Grid) {
 
 /// A line's names and values.
 fn cells(line: &str) -> Option<(Vec<&str>, Vec<&str>)> {
-    let is_gap = |c: char| c.is_whitespace() || ",;|".contains(c);
+    // Between semicolons, a comma is a decimal mark.
+    let gaps = if line.trim().trim_end_matches(';').contains(';') {
+        ";"
+    } else {
+        ",;|"
+    };
+    let is_gap = |c: char| c.is_whitespace() || gaps.contains(c);
     let (mut names, mut values, mut rest) = (Vec::new(), Vec::new(), line.trim());
     while !rest.is_empty() {
         // What follows the last value is its unit.

@@ -1,5 +1,6 @@
 //! How many readings a recording has in a second.
 
+use crate::error::{Parameter, Problem};
 use anyhow::{Result, ensure};
 
 /// A loop that prints its readings runs a little faster or slower from one recording to the next.
@@ -32,9 +33,14 @@ impl Rate {
         let shown = |hertz: f64| format!("{hertz:.2e}").parse::<f64>().unwrap_or(hertz);
         ensure!(
             (ratio - thousands * 1e3_f64.ln()).abs() <= TOLERANCE.ln(),
-            "{file} was sampled at {} Hz, and {owner} at {} Hz; record at one rate or, if the clock's column is wrong, leave it out with --ignore",
-            shown(self.hertz),
-            shown(hertz)
+            Problem::new(format!(
+                "{file} was sampled at {} Hz, and {owner} at {} Hz",
+                shown(self.hertz),
+                shown(hertz)
+            ))
+            .advise("record at one rate")
+            .give(Parameter::Rate.is(shown(hertz)))
+            .outcome("if the file is wrong about its own")
         );
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::heading::Heading;
 use super::rate::Rate;
+use crate::error::Problem;
 
 /// Readings through time.
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub struct Recording {
     /// They are in order, and there is at least one.
     pub stretches: Vec<Stretch>,
     pub labelling: Labelling,
+    /// The column that gave the labels, if one did.
+    pub label_column: Option<usize>,
     /// What gave the stretches' groups.
     pub group_column: Option<String>,
     pub marks: Marks,
@@ -62,9 +65,33 @@ impl Form {
 #[derive(Clone, Debug)]
 pub struct Series {
     /// One for each row, with NaN for a missing one. Or else what to say if they turn out to be needed.
-    pub values: Result<Vec<f64>, String>,
-    /// Why it seems to be no channel, as in "looks like a timestamp".
-    pub doubt: Option<String>,
+    pub values: Result<Vec<f64>, Problem>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a column seems to be no input.
+#[derive(Clone, Debug)]
+pub struct Doubt {
+    /// Such as "looks like a timestamp".
+    pub reason: String,
+    /// Whether the user could keep it all the same.
+    pub holds_numbers: bool,
+}
+
+impl Doubt {
+    pub fn of_numbers(reason: impl Into<String>) -> Self {
+        Self {
+            reason: reason.into(),
+            holds_numbers: true,
+        }
+    }
+
+    pub fn of_text(reason: impl Into<String>) -> Self {
+        Self {
+            reason: reason.into(),
+            holds_numbers: false,
+        }
+    }
 }
 
 /// Rows of one class, from one source.
@@ -115,6 +142,7 @@ impl Recording {
                 group: None,
             }],
             labelling: Labelling::None,
+            label_column: None,
             group_column: None,
             marks: Marks::default(),
         }

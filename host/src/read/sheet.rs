@@ -3,17 +3,19 @@
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::damage::{self, Inspector};
-use super::grid::{Grid, Row};
-use super::heading::{Heading, positional_name};
+use super::body::Body;
+use super::damage::Inspector;
+use super::grid::{File, Grid, Row};
+use super::heading::{Heading, condensed, positional_name};
 use super::layout::{Layout, NoNumbers, header_cells};
 use super::limits::MAX_MAGNITUDE;
 use super::names::{LABEL_NAMES, fold, tidy};
 use super::number::{self, Reading};
 use super::options::{Decimal, ReadOptions};
 use super::{delimited, foreign, workbook};
+use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, quoted};
 
 /// What a file holds, which decides whether a broken first or last line is a fault.
@@ -45,6 +47,8 @@ pub struct Sheet {
     /// The mark that settles numbers such as 1,234, if the file or the user gives one.
     decimal: Option<Decimal>,
     decimal_is_given: bool,
+    /// The numbers that stand for a missing value.
+    codes: Vec<f64>,
 }
 
 impl Deref for Sheet {
@@ -63,7 +67,10 @@ impl DerefMut for Sheet {
 
 impl Sheet {
     pub fn read(path: &Path, options: &ReadOptions, model: Known<'_>, kind: Kind) -> Result<Self> {
-        let grid = cells(path, options)?;
+        let mut grid = cells(path, options)?;
+        if let marks @ [_, ..] = &options.missing_marks()[..] {
+            grid.mark_missing(marks);
+        }
         let mut known = LABEL_NAMES.map(String::from).to_vec();
         known.extend(
             options
@@ -97,26 +104,88 @@ impl Sheet {
             damaged: Vec::new(),
             decimal: options.decimal,
             decimal_is_given: options.decimal.is_some(),
+            codes: options.missing_numbers(),
         };
-        sheet.gather_rows(&layout, model.classes, kind, options)?;
+        let inspector = (kind == Kind::Recording)
+            .then(|| Inspector::new(&sheet.grid, &layout, &sheet.heading, options));
+        let width = sheet.names.len();
+        sheet.take(Body::find(
+            &sheet.grid,
+            &layout,
+            width,
+            model.classes,
+            inspector,
+        ))?;
         if let Some(header) = layout.header.map(|index| sheet.grid.rows[index])
             && options.header.is_none()
             && sheet.grid.cells(header).all(number::is_number)
         {
-            sheet.note(format!(
-                "took line {} for column names; give --header no if it is data",
-                header.line
-            ));
+            sheet.note(
+                Problem::new(format!("took line {} for column names", header.line))
+                    .give(Parameter::Header.is("no"))
+                    .outcome("if it is data"),
+            );
         }
         // A few names are little to guess a code page from.
         let encoding = sheet.grid.encoding.name();
         if options.encoding.is_none() && !encoding.starts_with("UTF") {
-            sheet.note(format!(
-                "read as {encoding}; give --encoding if names look wrong"
-            ));
+            sheet.note(
+                Problem::new(format!("read as {encoding}"))
+                    .give(Parameter::Encoding)
+                    .outcome("if names look wrong"),
+            );
         }
         sheet.decimal = sheet.decimal.or_else(|| sheet.shown_decimal());
         Ok(sheet)
+    }
+
+    /// The rows of several sheets, each with its group, in the columns of the `leader` among them.
+    pub fn join(name: String, sheets: Vec<(String, Self)>, leader: usize) -> Result<Self> {
+        let first = &sheets[leader].1;
+        let mut grid = Grid::new(name.clone(), first.grid.encoding, b',');
+        let mut notes = Vec::new();
+        for (group, sheet) in &sheets {
+            let place = |wanted: &String| {
+                let mut names = sheet.names.iter();
+                let exact = names.clone().position(|own| own == wanted);
+                exact
+                    .or_else(|| names.position(|own| fold(own) == fold(wanted)))
+                    .with_context(|| {
+                        format!(
+                            "{} lacks the column {} of {}; give every file the same columns",
+                            sheet.file,
+                            quoted(wanted),
+                            first.file
+                        )
+                    })
+            };
+            let columns = first.names.iter().map(place).collect::<Result<Vec<_>>>()?;
+            grid.files.push(File {
+                name: sheet.file.clone(),
+                group: group.clone(),
+            });
+            for &row in &sheet.rows {
+                grid.push(
+                    columns.iter().map(|&column| sheet.grid.cell(row, column)),
+                    row.line,
+                    row.after_blank,
+                );
+            }
+            notes.extend(sheet.notes.iter().cloned());
+        }
+        Ok(Self {
+            heading: Heading {
+                file: name,
+                notes: condensed(notes),
+                ..first.heading.clone()
+            },
+            rows: grid.rows.clone(),
+            grid,
+            restarts: Vec::new(),
+            damaged: Vec::new(),
+            codes: first.codes.clone(),
+            ..*first
+        })
     }
 
     /// The start of a message about a cell.
@@ -143,44 +212,60 @@ impl Sheet {
         }
     }
 
+    /// Whether a cell has a mark or a code for a missing number.
+    pub fn lacks_number(&self, cell: &str) -> bool {
+        let is_code = || {
+            self.value(cell)
+                .is_some_and(|value| self.codes.contains(&value))
+        };
+        number::is_missing(cell) || (!self.codes.is_empty() && is_code())
+    }
+
     /// The given columns of every row, row after row, with NaN for a missing cell.
-    pub fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>> {
+    pub fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>, Problem> {
         let mut values = Vec::with_capacity(self.rows.len() * columns.len());
         for &row in &self.rows {
             for &column in columns {
                 let cell = self.grid.cell(row, column);
                 values.push(match self.value(cell) {
+                    Some(value) if self.codes.contains(&value) => f64::NAN,
                     Some(value) if value.abs() <= MAX_MAGNITUDE => value,
                     None if number::is_missing(cell) => f64::NAN,
-                    _ => bail!(
-                        "{}: {} {}",
-                        self.at(row, column),
-                        quoted(cell),
-                        self.fault(cell)
-                    ),
+                    _ => return Err(self.fault(row, column)),
                 });
             }
         }
         Ok(values)
     }
 
-    fn fault(&self, cell: &str) -> String {
+    /// Why a cell cannot be read as a number.
+    fn fault(&self, row: Row, column: usize) -> Problem {
+        let cell = self.grid.cell(row, column);
+        let says =
+            |what: &str| Problem::new(format!("{}: {} {what}", self.at(row, column), quoted(cell)));
+        let as_missing = |problem: Problem| {
+            problem
+                .advise("correct it")
+                .give(Parameter::Missing.is(cell))
+                .outcome("if it marks a missing value")
+        };
         match number::read(cell) {
-            _ if self.value(cell).is_some() => format!(
-                "is over the limit of ±{MAX_MAGNITUDE:e}; correct it or leave the cell empty"
-            ),
-            Reading::Either { point, comma } => {
-                format!("could be {point} or {comma}; give --decimal point or --decimal comma")
+            _ if self.value(cell).is_some() => {
+                as_missing(says(&format!("is over the limit of ±{MAX_MAGNITUDE:e}")))
             }
-            Reading::Marked(..) => {
-                "does not have the decimal mark that --decimal gives; correct one of them"
-                    .to_owned()
-            }
+            Reading::Either { point, comma } => says("could be either of two numbers")
+                .offer(Parameter::Decimal.is("point"), format!("it is {point}"))
+                .offer(Parameter::Decimal.is("comma"), format!("it is {comma}")),
+            Reading::Marked(..) => says("has another decimal mark than was given")
+                .advise("correct it")
+                .leave_out(Parameter::Decimal),
             _ if cell.contains([';', '\t', '|']) || cell.split(' ').all(number::is_number) => {
-                "is not a number; name the character between cells with --delimiter".to_owned()
+                says("is not a number").advise_with(
+                    "name the character between cells with",
+                    Parameter::Delimiter,
+                )
             }
-            _ => "is not a number; correct it, or leave the cell empty to use the column's mean"
-                .to_owned(),
+            _ => as_missing(says("is not a number")),
         }
     }
 
@@ -220,21 +305,29 @@ impl Sheet {
     fn refusal(&self, row: Row, broken: Option<usize>) -> anyhow::Error {
         let (grid, width) = (&self.grid, self.names.len());
         if let Some(column) = broken {
-            let cell = grid.cell(row, column);
-            return anyhow!(
-                "{}: {} {}",
-                self.at(row, column),
-                quoted(cell),
-                self.fault(cell)
-            );
+            return self.fault(row, column).into();
         }
         anyhow!(
-            "{}: the row has {} where the table has {}; correct the row, or give --delimiter if cells are not separated by {:?}",
-            grid.at(row),
-            counted(if row.len < width { row.len } else { row.filled }, "cell"),
-            counted(width, "column"),
-            char::from(grid.delimiter)
+            Problem::new(format!(
+                "{}: the row has {} where the table has {}",
+                grid.at(row),
+                counted(if row.len < width { row.len } else { row.filled }, "cell"),
+                counted(width, "column")
+            ))
+            .advise("correct the row")
+            .give(Parameter::Delimiter)
+            .outcome(format!(
+                "if cells are not separated by {:?}",
+                char::from(grid.delimiter)
+            ))
         )
+    }
+
+    /// Takes away the rows that pass a test, and returns them.
+    pub fn drop_rows(&mut self, test: impl Fn(&Self, Row) -> bool) -> Vec<Row> {
+        let (dropped, kept) = self.rows.iter().partition(|&&row| test(self, row));
+        self.rows = kept;
+        dropped
     }
 
     /// Puts one column, with a cell for each row, in the place of several.
@@ -261,96 +354,30 @@ impl Sheet {
             .map(|&column| self.names[column].clone())
             .chain([name])
             .collect();
+        grid.files = std::mem::take(&mut self.grid.files);
+        for (new, old) in grid.rows.iter_mut().zip(&self.rows) {
+            new.file = old.file;
+        }
         (self.rows, self.grid) = (grid.rows.clone(), grid);
         kept.len()
     }
 
-    /// Keeps the data rows. A table must have no row of the wrong width, and a recording few.
-    fn gather_rows(
-        &mut self,
-        layout: &Layout,
-        classes: &[String],
-        kind: Kind,
-        options: &ReadOptions,
-    ) -> Result<()> {
-        let grid = &self.grid;
-        let width = self.names.len();
-        let (top, body) = grid.rows.split_at(layout.start);
-        let footer = body
-            .iter()
-            .rev()
-            .take_while(|&&row| is_footer(grid, body, row, width, classes))
-            .count();
-        let (body, footer) = body.split_at(body.len() - footer);
-        let above = top
-            .iter()
-            .enumerate()
-            .filter(|&(index, &row)| Some(index) != layout.header && !layout.is_comment(grid, row));
-        let mut skipped: Vec<Row> = above.map(|(_, &row)| row).collect();
-        let inspector =
-            (kind == Kind::Recording).then(|| Inspector::new(grid, layout, &self.heading, options));
-        let (mut after_blank, mut faults) = (false, Vec::new());
-        for (index, &row) in body.iter().enumerate() {
-            after_blank |= row.after_blank;
-            // A board that restarts, or files joined end to end, repeat the lines at the top.
-            let same = |&above: &Row| {
-                above.filled == row.filled
-                    && grid
-                        .cells(above)
-                        .zip(grid.cells(row))
-                        .all(|(a, b)| a.eq_ignore_ascii_case(b))
-            };
-            if top.iter().any(same) && !grid.cells(row).all(number::is_number) {
-                self.restarts.push(self.rows.len());
-            } else if layout.is_comment(grid, row) {
-                continue;
-            } else if inspector
-                .as_ref()
-                .is_some_and(|inspector| inspector.is_for_people(body, index))
-            {
-                self.restarts.push(self.rows.len());
-                skipped.push(row);
-            } else {
-                let (is_last, fits) = (
-                    index + 1 == body.len(),
-                    row.filled <= width && width <= row.len,
-                );
-                let is_part = !fits || (is_last && is_cut_off(grid, row, width));
-                if inspector.is_some() && (index == 0 || is_last) && row.filled <= width && is_part
-                {
-                    skipped.push(row);
-                    continue;
-                }
-                let mut row = row;
-                row.after_blank = std::mem::take(&mut after_blank);
-                let broken = inspector
-                    .as_ref()
-                    .and_then(|inspector| inspector.broken_cell(row));
-                if fits && broken.is_none() {
-                    self.rows.push(row);
-                    continue;
-                }
-                self.damaged.push((self.rows.len(), row));
-                faults.push(broken.filter(|_| fits));
-                if inspector.is_none() || damage::is_too_much(faults.len(), body.len()) {
-                    return Err(self.refusal(self.damaged[0].1, faults[0]));
-                }
-            }
+    /// Takes the rows of `body`, unless it has a fault that cannot be passed over.
+    fn take(&mut self, body: Body) -> Result<()> {
+        if let Some((row, column)) = body.fault {
+            return Err(self.refusal(row, column));
         }
-        if let (true, Some(&(_, row))) = (self.rows.is_empty(), self.damaged.first()) {
-            return Err(self.refusal(row, faults[0]));
-        }
-        ensure!(!self.rows.is_empty(), NoNumbers::below_names(grid));
-        skipped.extend(footer.iter().filter(|&&row| !layout.is_comment(grid, row)));
-        if let Some(&first) = skipped.first() {
+        ensure!(!body.rows.is_empty(), NoNumbers::below_names(&self.grid));
+        if let Some(&first) = body.skipped.first() {
             let note = format!(
                 "skipped {} with no row of data, starting with line {} ({})",
-                counted(skipped.len(), "line"),
+                counted(body.skipped.len(), "line"),
                 first.line,
-                quoted(grid.cell(first, 0))
+                quoted(self.grid.cell(first, 0))
             );
             self.note(note);
         }
+        (self.rows, self.restarts, self.damaged) = (body.rows, body.restarts, body.damaged);
         Ok(())
     }
 }
@@ -375,10 +402,16 @@ fn written_names<'a>(grid: &'a Grid, layout: &Layout) -> Result<Vec<&'a str>> {
     }
     ensure!(
         names.len() >= layout.width,
-        "{}: the header has {} but the rows have {} cells; correct it, or give --delimiter, or --header no if the line is a title",
-        grid.at(header),
-        counted(names.len(), "name"),
-        layout.width
+        Problem::new(format!(
+            "{}: the header has {} but the rows have {} cells",
+            grid.at(header),
+            counted(names.len(), "name"),
+            layout.width
+        ))
+        .advise("correct it")
+        .give(Parameter::Delimiter)
+        .give(Parameter::Header.is("no"))
+        .outcome("if the line is a title")
     );
     Ok(names)
 }
@@ -386,44 +419,6 @@ fn written_names<'a>(grid: &'a Grid, layout: &Layout) -> Result<Vec<&'a str>> {
 fn has_row_numbers(grid: &Grid, layout: &Layout) -> bool {
     let mut rows = grid.rows[layout.start..].iter().zip(1usize..);
     rows.all(|(&row, number)| grid.cell(row, 0).parse() == Ok(number))
-}
-
-/// Whether a row at the end is a remark or a spreadsheet's totals.
-fn is_footer(grid: &Grid, body: &[Row], row: Row, width: usize, classes: &[String]) -> bool {
-    const SUMMARIES: [&str; 6] = ["total", "totals", "grandtotal", "sum", "mean", "average"];
-    let summary = |(column, cell): (usize, &str)| {
-        SUMMARIES.contains(&fold(cell).trim_end_matches(':'))
-            && !classes.iter().any(|class| fold(class) == fold(cell))
-            && body
-                .iter()
-                .filter(|&&other| grid.cell(other, column) == cell)
-                .count()
-                == 1
-    };
-    let first = grid.cell(row, 0);
-    let remark = (first.contains(char::is_alphabetic) || first.starts_with("```"))
-        && first.parse::<f64>().is_err()
-        && !number::is_number(first)
-        && width > 1
-        && (row.filled == 1
-            || (row.len != width
-                && grid
-                    .cells(row)
-                    .filter(|cell| number::is_number(cell))
-                    .count()
-                    * 2
-                    < row.filled));
-    remark || grid.cells(row).enumerate().any(summary)
-}
-
-/// Whether the line stops before its last number: just after the delimiter, or after a sign.
-fn is_cut_off(grid: &Grid, row: Row, width: usize) -> bool {
-    grid.cell(row, width - 1) == "-"
-        || (row.filled < width
-            && grid
-                .rows
-                .iter()
-                .all(|other| other.line == row.line || other.filled != row.filled))
 }
 
 /// The cells of a file, in whichever format it has them.

@@ -11,6 +11,7 @@ use encoding_rs::Encoding;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::limits::MAX_FILE_BYTES;
+use crate::error::{Parameter, Problem};
 
 /// What messages call the file.
 pub fn name(path: &Path) -> String {
@@ -44,14 +45,20 @@ pub fn read(
     let text = text.trim_end_matches(['\u{1a}', '\0']);
     if let Some((before, _)) = text.split_once('\0') {
         bail!(
-            "{name}, line {}: a zero byte is not text; remove it, name a workbook .xlsx, or give --encoding utf-16le if the file is UTF-16",
-            before.split('\n').count()
+            Problem::new(format!(
+                "{name}, line {}: a zero byte is not text",
+                before.split('\n').count()
+            ))
+            .advise("remove it")
+            .advise("name a workbook .xlsx")
+            .give(Parameter::Encoding.is("utf-16le"))
+            .outcome("if the file is UTF-16")
         );
     }
     ensure!(
         !malformed,
-        "{name} is not valid {} text; name its encoding with --encoding",
-        encoding.name()
+        Problem::new(format!("{name} is not valid {} text", encoding.name()))
+            .advise_with("name its encoding with", Parameter::Encoding)
     );
     // Serial logs keep the terminal's colour codes.
     let text = if text.contains('\u{1b}') {
@@ -101,11 +108,8 @@ fn bytes_within_limit(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The detector is slow, so it sees only the stretch where the file stops being ASCII.
 fn guess(bytes: &[u8]) -> &'static Encoding {
-    let rest = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(64)..];
-    let sample = &rest[..rest.len().min(1 << 16)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, sample.len() == rest.len());
+    detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow)
 }

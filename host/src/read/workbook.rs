@@ -41,11 +41,14 @@ pub fn read(path: &Path) -> Result<Grid> {
 
     let mut grid = Grid::new(name.clone(), encoding_rs::UTF_8, b',');
     if !others.is_empty() {
-        grid.notes.push(format!(
-            "{name}: read the sheet {}, and not {}",
-            quoted(first),
-            listed(others)
-        ));
+        grid.notes.push(
+            format!(
+                "{name}: read the sheet {}, and not {}",
+                quoted(first),
+                listed(others)
+            )
+            .into(),
+        );
     }
     // Cell by cell, since one far cell would make the whole range vast.
     let mut reader = workbook.worksheet_cells_reader(first).map_err(unreadable)?;

@@ -25,7 +25,7 @@ fn bad_input_gets_one_error_and_the_old_model_stays() {
         ("--particles 1000000 --batch 1000000", "memory"),
         ("--batch 300 --number i16", "batch"),
         ("--neuron paper", "two"),
-        ("--test test.csv", "weight"),
+        ("--test test.csv", "none of the model's classes"),
         ("--plot old", "another file"),
         ("--plot nowhere/curve.svg", "folder"),
     ];

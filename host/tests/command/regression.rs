@@ -87,7 +87,7 @@ fn two_outputs_are_estimated_with_honest_intervals_in_either_type() {
         "train known.csv --label sum,c --task classify",
         "only a regressor",
     );
-    folder.write("gap.csv", "x,y\n1,2\n2,\n3,4\n");
+    folder.write("gap.csv", "x,y\n1,2\n2,two\n3,4\n");
     folder.refuses("train gap.csv --task regress", "line 3");
 }
 

@@ -95,7 +95,7 @@ fn groups_stay_on_one_side_and_are_no_feature() {
     }
     folder.refuses(
         "train plain.csv --label state --group state",
-        "holds the classes",
+        "holds the labels",
     );
     folder.refuses("train plain.csv --group nobody", "nobody");
 }
@@ -119,7 +119,11 @@ fn a_window_is_not_tested_against_its_neighbours() {
         }
         folder.write(&format!("drift/k{class}.csv"), text);
     }
-    assert_honest(&folder, "drift --window 10", "neighbouring windows");
+    assert_honest(
+        &folder,
+        "drift --window 10 --class-by name",
+        "neighbouring windows",
+    );
 }
 
 #[test]

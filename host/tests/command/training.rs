@@ -219,7 +219,7 @@ fn a_hold_out_of_whole_files_scores_every_class() {
             .map(|value| format!("{:.2}\n", size * value));
         folder.write(&format!("takes/{name}.csv"), rows.collect::<String>());
     }
-    let confusion = &folder.json("train takes --window 20")["confusion"];
+    let confusion = &folder.json("train takes --window 20 --class-by words")["confusion"];
     assert!(
         confusion[0][0].as_u64() >= Some(5) && confusion[1][1].as_u64() >= Some(5),
         "{confusion}"

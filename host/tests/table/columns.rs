@@ -151,7 +151,7 @@ fn the_label_is_given_or_named_or_last() {
     assert_refused(train(text("kind"), "--label z"), &["\"z\"", "\"kind\""]);
     assert_refused(
         train("class,x,target\n0,5,a\n1,3,b\n", ""),
-        &["\"class\", \"target\"", "--label"],
+        &["--label class", "--label target"],
     );
     assert_refused(train("kind,x,y\na,5,7\nb,3,8\n", ""), &["--label kind"]);
 }
@@ -210,9 +210,12 @@ fn columns_that_differ_from_the_models() {
         eval("width,height,mass\n1,2,3\n", &schema),
         &["no column \"label\""],
     );
+    let stray = eval(&CLEAN.replace("45,run", "45,swim"), &schema).unwrap();
+    assert_eq!(stray.labels, [0, 2, 0, 2, 1]);
+    assert_noted(&stray.notes, "1 row of \"swim\"");
     assert_refused(
-        eval(&CLEAN.replace("45,run", "45,swim"), &schema),
-        &["line 5", "\"swim\""],
+        eval("width,height,mass,label\n1,2,3,swim\n", &schema),
+        &["\"swim\"", "\"walk\""],
     );
 }
 
@@ -277,10 +280,7 @@ fn a_column_of_remarks_is_left_out() {
         );
         assert_noted(&table.notes, "\"Remarks\"");
     }
-    assert_eq!(
-        train(CLEAN.replace("label", "note"), "").unwrap().labels,
-        clean().labels
-    );
+    assert_refused(train(CLEAN.replace("label", "note"), ""), &["--label note"]);
 }
 
 #[test]

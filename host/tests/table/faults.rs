@@ -114,16 +114,14 @@ fn nothing_to_learn_from() {
     assert_refused(train(b"PK\x03\x04\x14\0\0\0\x08", ""), &["workbook"]);
     let read = |path: &str| table::read_training(Path::new(path), &options(""));
     assert_refused(read("absent.csv"), &["cannot read absent.csv"]);
-    assert_refused(read("."), &["folder"]);
 }
 
 #[test]
-fn a_missing_label() {
+fn a_row_with_no_label_is_left_out() {
     for label in ["", "NaN"] {
-        assert_refused(
-            train(CLEAN.replace("45,run", &format!("45,{label}")), ""),
-            &["line 5", "label is missing"],
-        );
+        let table = train(CLEAN.replace("45,run", &format!("45,{label}")), "").unwrap();
+        assert_eq!(table.labels, [0, 2, 0, 2, 1]);
+        assert_noted(&table.notes, "1 row with no label, starting with line 5");
     }
 }
 
@@ -139,12 +137,12 @@ fn a_text_column_can_be_left_out() {
 fn a_continuous_label_is_named() {
     for step in [0.37, 13.0] {
         let rows: String = (0..50)
-            .map(|row| format!("{},{}\n", row % 7, f64::from(row) * step))
+            .map(|row| format!("{}.5,{}\n", row % 7, f64::from(row) * step))
             .collect();
         let table = train(format!("x,price\n{rows}"), "").unwrap();
         assert_eq!(table.targets[2], 2.0 * step);
-        let notes = table.notes.concat();
-        assert!(notes.contains("\"price\"") && notes.contains("--task classify"));
+        assert_noted(&table.notes, "\"price\"");
+        assert_noted(&table.notes, "--task classify");
     }
 }
 

@@ -74,13 +74,7 @@ fn no_header() {
 
 #[test]
 fn a_single_row_to_predict() {
-    // One row is too little to tell whether its spaces or its commas separate the cells.
-    let unclear = european(CLEAN).replace(';', " ");
-    assert_refused(
-        predict("1,5 -2,25 30 café", &clean().schema),
-        &["--delimiter"],
-    );
-    for form in dialects().into_iter().filter(|form| *form != unclear) {
+    for form in dialects() {
         let lines: Vec<&str> = form.lines().collect();
         for text in [lines[..2].join("\n"), lines[1].to_owned()] {
             let table =

@@ -1,6 +1,6 @@
 //! The same readings, kept in each of the ways that people keep them.
 
-use host::dataset::Labels;
+use host::dataset::{Data, Labels};
 
 use crate::tree::*;
 use crate::*;
@@ -75,7 +75,7 @@ fn a_log_is_cut_within_each_run_of_a_label_and_a_wearer() {
         let set = tree.assert_whole("log.csv", "--window 24");
         assert_eq!(set.groups.ids, [0, 1, 2, 3, 4, 0, 1, 2, 3, 4], "{header}");
         assert_noted(&set.notes, "30 of 270 rows");
-        assert_refused(tree.read("log.csv", "--window 30"), &["--window"]);
+        assert_refused(tree.read("log.csv", "--window 60"), &["--window"]);
         let unlabelled = tree.read_like(
             &tree.describe("log.csv", "--window 24"),
             "log.csv",
@@ -113,7 +113,7 @@ fn a_folder_of_logs_and_a_log_that_is_taken_for_a_table() {
 }
 
 #[test]
-fn a_brief_label_is_no_class_and_an_empty_recording_is_no_stray() {
+fn a_lone_brief_label_and_an_empty_recording_are_left_out() {
     let tree = Tree::new();
     let run = |index: usize| {
         lines(index, |_, x, y| {
@@ -142,7 +142,90 @@ fn a_brief_label_is_no_class_and_an_empty_recording_is_no_stray() {
     tree.write("plan.txt", "knock first\nthen pour\n");
     tree.assert_whole("", "");
     tree.write("lift.txt", "x,y\n");
-    assert_refused(tree.read("", ""), &["lift.txt"]);
+    assert_noted(&tree.assert_whole("", "").notes, "lift.txt");
+}
+
+#[test]
+fn a_label_that_is_briefer_than_the_window_gives_the_window_around_it() {
+    let row = |row: usize| {
+        let is_fall = (50..54).contains(&(row % 100));
+        let label = if is_fall { "fall" } else { "walk" };
+        format!("{},{},{label}\n", row * row % 13, u8::from(is_fall))
+    };
+    let tree = Tree::new();
+    tree.write(
+        "log.csv",
+        (0..400)
+            .map(row)
+            .fold("x,y,label\n".to_owned(), |text, row| text + &row),
+    );
+    let set = tree.read("log.csv", "--window 12").unwrap();
+    assert_eq!(set.schema.classes, ["fall", "walk"]);
+    let falls = set
+        .examples
+        .iter()
+        .zip(&set.labels)
+        .filter(|own| *own.1 == 0);
+    let marks =
+        falls.map(|(example, _)| Vec::from_iter(example.iter().skip(1).step_by(2).copied()));
+    assert_eq!(
+        Vec::from_iter(marks),
+        [[0., 0., 0., 0., 1., 1., 1., 1., 0., 0., 0., 0.]; 4]
+    );
+}
+
+#[test]
+fn a_table_that_shares_no_column_with_the_takes_is_left_out() {
+    let tree = Tree::of_takes(|class, index| (format!("{class}/{index}.csv"), take(index, ROWS)));
+    tree.write("pour/cuts.csv", "take,ends\n5.csv,20\n6.csv,22\n");
+    tree.write(
+        "knock/Location.csv",
+        "latitude,longitude\n48.1,11.5\n48.2,11.6\n",
+    );
+    assert_noted(
+        &tree.assert_whole("", "").notes,
+        "\"knock/Location.csv\", \"pour/cuts.csv\"",
+    );
+}
+
+#[test]
+fn a_given_rate_overrules_the_clock_and_is_refused_for_a_table() {
+    let tree = Tree::of_takes(|class, index| (format!("{class}/{index}.csv"), take(index, ROWS)));
+    assert_eq!(tree.read("", "--rate 12.5").unwrap().rate, Some(12.5));
+    let model = tree.describe("", "--rate 12.5");
+    let again = |arguments| tree.read_like(&model, "", arguments, Labels::Known);
+    assert_refused(again(""), &["50 Hz", "--rate 12.5"]);
+    again("--rate 12.5").unwrap();
+
+    tree.write("table.csv", CLEAN);
+    let model = tree
+        .data("table.csv", "")
+        .unwrap()
+        .describe(mfld::NumberKind::F32);
+    assert_refused(
+        tree.read_like(&model, "table.csv", "--rate 10", Labels::Known),
+        &["leave out --rate"],
+    );
+}
+
+#[test]
+fn a_folder_of_logs_of_a_quantity_is_a_table_with_a_group_for_each_file() {
+    let tree = Tree::new();
+    for cycle in 0..3 {
+        let rows = (0..100).map(|row| format!("{}.5,{}.{cycle}\n", row * row % 17, row * 37 % 100));
+        tree.write(
+            &format!("cycle{cycle}.csv"),
+            "volts,charge\n".to_owned() + &rows.collect::<String>(),
+        );
+    }
+    let Data::Table(table) = tree.data("", "--label charge").unwrap() else {
+        panic!("recordings");
+    };
+    assert_eq!((table.targets.len(), table.groups.count()), (300, 3));
+    assert_refused(
+        tree.data("", "--label charge --window 10"),
+        &["leave out --window"],
+    );
 }
 
 #[test]

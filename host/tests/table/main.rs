@@ -6,8 +6,10 @@ mod faults;
 mod forms;
 mod layouts;
 mod names;
+mod questions;
 mod recordings;
 mod tree;
+mod variants;
 mod wav;
 mod words;
 
@@ -17,7 +19,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::Parser;
+use host::command::spelling;
 use host::dataset::{ReadOptions, Schema, Table, table};
+use host::error::{Action, Problem};
 
 const CLEAN: &str = "\
 width,height,mass,label
@@ -90,17 +94,31 @@ fn headless(text: &str) -> &str {
     text.split_once('\n').unwrap().1
 }
 
+/// The message is one line, which has these `parts` when its parameters are spelled as options.
 #[track_caller]
 fn assert_refused<T: Debug>(result: Result<T>, parts: &[&str]) {
-    let message = format!("{:#}", result.unwrap_err());
+    let message = host::error::spelled(&result.unwrap_err(), &spelling::option);
     assert!(!message.contains('\n'), "{message}");
     for part in parts {
         assert!(message.contains(part), "no {part:?} in: {message}");
     }
 }
 
+/// The arguments of each reading that a question offers, and what it promises.
 #[track_caller]
-fn assert_noted(notes: &[String], part: &str) {
+fn offers(question: &anyhow::Error) -> Vec<(String, String)> {
+    let remedies = &question.downcast_ref::<Problem>().unwrap().remedies;
+    let offered = remedies.iter().filter(|own| own.action == Action::Offer);
+    let typed = offered.map(|offer| {
+        let settings = Vec::from_iter(offer.settings.iter().map(spelling::option));
+        (settings.join(" ").replace('\'', ""), offer.outcome.clone())
+    });
+    typed.collect()
+}
+
+#[track_caller]
+fn assert_noted(notes: &[Problem], part: &str) {
+    let notes = Vec::from_iter(notes.iter().map(|note| note.spelled(&spelling::option)));
     assert!(
         notes.iter().any(|note| note.contains(part)),
         "no {part:?} in {notes:?}"
@@ -117,7 +135,7 @@ fn reads_a_clean_table() {
     assert_eq!(table.schema.columns[0].mean, 1.1875);
     assert_eq!(table.values[..6], [1.5, -2.25, 30.0, 0.125, 4.0, 1200.0]);
     assert_eq!(table.labels, [0, 2, 0, 1, 2, 1]);
-    assert_eq!(table.notes, [""; 0]);
+    assert_eq!(table.notes, []);
 }
 
 #[test]

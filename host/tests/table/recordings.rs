@@ -111,15 +111,8 @@ fn as_sketches_save_them() {
 #[test]
 fn without_separators_the_window_must_be_given() {
     let unbroken = format!("{HEADER}{}", examples(""));
-    let stray = unbroken.replacen("\n0", "\n\n0", 1);
-    let one_lost = format!("{HEADER}{}", examples("\n").replacen("\n\n", "\n", 1));
-    for flex in [
-        &unbroken,
-        &stray,
-        &one_lost,
-        &unbroken.replace('\n', "\n\n"),
-    ] {
-        assert_refused(read(flex, None), &["flex.csv", "--window"]);
+    for flex in [&unbroken, &unbroken.replace('\n', "\n\n")] {
+        assert_refused(read(flex, None), &["flex.csv", "--window 12"]);
         assert_whole(flex, Some(ROWS));
     }
     assert_refused(read(&unbroken, Some(61)), &["60 rows", "--window"]);
@@ -127,7 +120,8 @@ fn without_separators_the_window_must_be_given() {
 }
 
 #[test]
-fn a_stray_blank_line_does_not_split_an_example() {
+fn examples_of_one_length_survive_a_stray_or_a_lost_blank_line() {
+    assert_whole(&separated().replacen("\n\n", "\n", 1), None);
     assert_whole(&separated().replacen("\n0", "\n\n0", 1), None);
 }
 
@@ -144,16 +138,12 @@ fn a_cut_off_last_example_is_reported() {
 
 #[test]
 fn examples_may_differ_in_length() {
-    let flex: String = [9, 14, 11, 17, 8]
-        .map(|rows| "0.5,1\n".repeat(rows) + "\n")
-        .concat();
-    let lengths: Vec<_> = read(&flex, None)
-        .unwrap()
-        .examples
-        .iter()
-        .map(|example| example.len() / 2)
-        .collect();
-    assert_eq!(lengths[..5], [9, 14, 11, 17, 8]);
+    for lengths in [&[9, 14, 11, 17, 8][..], &[11, 17], &[5, 150, 22, 60]] {
+        let blocks = lengths.iter().map(|&rows| "0.5,1\n".repeat(rows) + "\n");
+        let set = read(&blocks.collect::<String>(), None).unwrap();
+        let found = Vec::from_iter(set.examples.iter().map(|example| example.len() / 2));
+        assert_eq!(found, [lengths, &[ROWS; 5]].concat());
+    }
 }
 
 #[test]

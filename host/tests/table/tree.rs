@@ -25,11 +25,13 @@ impl Tree {
         fs::write(path, bytes).unwrap();
     }
 
+    pub fn data(&self, name: &str, arguments: &str) -> Result<Data> {
+        let path = self.0.path().join(name);
+        host::fit::windows::read(path.components().as_path(), &options(arguments))
+    }
+
     pub fn read(&self, name: &str, arguments: &str) -> Result<Recordings> {
-        match host::fit::windows::read(
-            self.0.path().join(name).components().as_path(),
-            &options(arguments),
-        )? {
+        match self.data(name, arguments)? {
             Data::Recordings(set, ..) => Ok(set),
             Data::Table(table) => anyhow::bail!("a table: {:?}", table.notes),
         }

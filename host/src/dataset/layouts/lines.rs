@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::dataset::recordings::set::Arrangement;
 use crate::dataset::schema::Schema;
+use crate::error::{Parameter, Problem};
 use crate::output::text::counted;
 use crate::read::heading::{Heading, positional_name};
 use crate::read::options::ReadOptions;
@@ -24,7 +25,7 @@ pub fn unfold(
     arrangement: Arrangement,
     options: &ReadOptions,
     model: Option<&Schema>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Problem>,
 ) -> Result<()> {
     let channels = model.map(|model| model.columns.len());
     let is_lines = |recording: &Recording| {
@@ -44,7 +45,13 @@ pub fn unfold(
         let (first, width) = (&recordings[0], recordings[0].series.len());
         if model.is_none() && first.form == Form::Text && !first.heading.has_header && width >= WIDE
         {
-            notes.push(format!("{name}: took each line for one reading of {width} channels; if it is a whole signal, give --axes"));
+            notes.push(
+                Problem::new(format!(
+                    "{name}: took each line for one reading of {width} channels"
+                ))
+                .give(Parameter::Axes)
+                .outcome("if it is a whole signal"),
+            );
         }
         return Ok(());
     }
@@ -58,7 +65,7 @@ pub fn unfold(
             series.doubt.is_none() || (!recording.heading.has_header && has_numbers(series))
         });
         let columns = columns
-            .map(|series| series.values.map_err(anyhow::Error::msg))
+            .map(|series| series.values.map_err(anyhow::Error::new))
             .collect::<Result<Vec<_>>>()?;
         signals.push(
             (0..recording.rows())
@@ -68,17 +75,24 @@ pub fn unfold(
     }
     let axes = options.axes.or(channels).unwrap_or_else(|| {
         let axes = likeliest_axes(&signals);
-        notes.push(format!(
-            "{name}: took each line for a signal of {}; --axes gives another number",
-            counted(axes, "interleaved channel")
-        ));
+        notes.push(
+            Problem::new(format!(
+                "{name}: took each line for a signal of {}",
+                counted(axes, "interleaved channel")
+            ))
+            .give(Parameter::Axes)
+            .outcome("if it has another number"),
+        );
         axes
     });
     for (recording, lines) in recordings.iter_mut().zip(signals) {
         let (file, width) = (&recording.heading.file, lines[0].len());
         ensure!(
             axes > 0 && width >= axes && width % axes == 0,
-            "{file} has {width} readings a line, which {axes} axes cannot share; correct --axes"
+            Problem::new(format!(
+                "{file} has {width} readings a line, which {axes} axes cannot share"
+            ))
+            .advise_with("give their number with", Parameter::Axes)
         );
         let length = width / axes;
         let axis = |axis: usize| {

@@ -1,342 +1,429 @@
-//! Gives each recording its class: from a column, from its folder or from its name.
+//! Gives each recording its class: from a column or from its path. Where either could be right, it asks.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::folder::own_name;
+use super::candidates::{self, Candidate, Source};
+use super::choice::Context;
 use super::found::{Found, Labels};
-use super::names;
-use super::parts::{before_tag, names_a_person, without_numbers};
-use super::vocabulary::{is_activity, is_qualifier, mostly};
-use crate::dataset::classes::{key, position};
+use super::names::{self, said};
+use crate::dataset::classes::{self, key, position};
+use crate::dataset::folder::{self, own_name};
+use crate::dataset::pattern::Said;
 use crate::dataset::recordings::set::Arrangement;
-use crate::dataset::table::groups;
-use crate::output::text::{listed, quoted};
-use crate::read::options::{ClassBy, ReadOptions};
+use crate::error::{Parameter, Problem};
+use crate::output::text::{counted, quoted};
+use crate::read::options::{ClassBy, ReadOptions, TaskKind};
 use crate::read::recording::{Labelling, Recording};
+use crate::read::text;
 
 /// What the hold-out calls the groups that paths name.
-const PERSON: &str = "person";
+const GROUP: &str = "path";
+/// A question offers at most so many readings of the paths.
+const MOST_OFFERS: usize = 6;
+/// A label lasts for at least so many rows, as a rule. A slow sensor flickers between its values.
+const LASTING_ROWS: usize = 5;
 
-/// What people call the time when nothing happens.
-const IDLE: [&str; 9] = [
-    "idle",
-    "rest",
-    "still",
-    "pause",
-    "none",
-    "null",
-    "nothing",
-    "silence",
-    "background",
-];
-
-/// `known` are the classes of a model, if there is one. Messages call DATA `name`.
+/// `known` are the classes of a model, if there is one.
 pub fn label(
-    name: &str,
-    found: &mut [Found],
+    data: &Path,
+    found: &mut Vec<Found>,
     options: &ReadOptions,
     labels: Labels<'_>,
     known: &[String],
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Problem>,
 ) -> Result<Arrangement> {
-    let as_one = |found: &mut [Found], class: &str| {
-        found
-            .iter_mut()
-            .for_each(|found| found.recording.label(class));
-        Ok(if found.len() > 1 {
-            Arrangement::NamedFiles
-        } else {
-            Arrangement::FilePerClass
-        })
+    let name = text::name(data);
+    let all_of = |class: &str| {
+        vec![
+            Said {
+                class: Some(class.to_owned()),
+                group: None
+            };
+            found.len()
+        ]
     };
-    match labels {
+    let said = match labels {
         Labels::Unread => {
             ensure!(found.len() == 1, "{name} is a folder; give one recording");
-            found[0]
-                .recording
-                .stretches
+            let said = all_of("");
+            found[0].said.group = None;
+            let stretches = &mut found[0].recording.stretches;
+            stretches
                 .iter_mut()
                 .for_each(|stretch| stretch.group = None);
-            return as_one(found, "");
+            Some(said)
         }
         Labels::All(class) => {
-            ensure!(
-                !class.trim().is_empty(),
-                "the recording's class has no name; give --class NAME"
-            );
-            let bases: HashSet<String> = found
-                .iter()
-                .map(|found| without_numbers(&found.path[0]))
-                .collect();
-            ensure!(
-                bases.len() == 1
-                    || own_name(Path::new(name)).is_some_and(|own| key(&own) == key(class)),
-                "{name} is a folder, whose files name their classes; leave out --class"
-            );
-            return as_one(found, class);
+            check_is_one_class(data, found, class)?;
+            Some(all_of(class))
         }
-        Labels::Known | Labels::Growing => {}
-    }
-    // One class's folder, out of a folder for each.
-    let is_known = |class: &str| position(known, class).is_some();
-    let has_no_class = |found: &Found| {
-        let words = without_numbers(&found.path[0]);
-        found.path.len() == 1
-            && !found.recording.has_labels()
-            && !is_known(&words)
-            && !is_known(before_tag(&found.path[0]))
-    };
-    if let Some(own) = own_name(Path::new(name)).filter(|_| {
-        !known.is_empty() && options.class_by.is_none() && found.iter().all(has_no_class)
-    }) {
-        let are_counted = found
-            .iter()
-            .all(|found| without_numbers(&found.path[0]).is_empty())
-            && !mostly(known, |class| class.parse::<f64>().is_ok());
-        if is_known(&own) || (are_counted && labels == Labels::Growing) {
-            notes.push(format!(
-                "{name}: took the folder's name for the class of all its files"
-            ));
-            return as_one(found, &own);
+        _ if found[0].said.class.is_some() => {
+            Some(found.iter().map(|found| found.said.clone()).collect())
         }
-    }
-    let arrangement = match by_column(found, known).filter(|_| options.class_by.is_none()) {
-        Some(arrangement) => arrangement,
-        None => by_path(
-            name,
-            found,
-            options.class_by,
-            labels == Labels::Growing,
-            known,
-            notes,
-        )?,
+        _ if let Some(by) = options.class_by => {
+            ensure!(
+                by != ClassBy::Folder || found[0].path.len() > 1,
+                Problem::new(format!("{name} has no folders of recordings"))
+                    .leave_out(Parameter::ClassBy)
+            );
+            Some(candidates::read_by(found, by, known))
+        }
+        _ if columns_settle_it(found, options, known) => None,
+        _ => by_structure(data, found, options, labels, known)?,
     };
-    for Found { recording, .. } in found
-        .iter_mut()
-        .filter(|_| labels == Labels::Known && !known.is_empty())
+    let arrangement = match &said {
+        Some(said) => by_path(&name, found, said, labels == Labels::Unread, notes)?,
+        None => by_column(found),
+    };
+    for (
+        index,
+        Found {
+            recording,
+            said: given,
+            ..
+        },
+    ) in found.iter_mut().enumerate()
     {
-        // A log may name the time between its events, though the model needs no class for it.
-        for stretch in recording
-            .stretches
-            .iter_mut()
-            .filter(|_| arrangement == Arrangement::Log)
-        {
-            stretch.class.take_if(|class| {
-                position(known, class).is_none()
-                    && IDLE.contains(&class.trim().to_lowercase().as_str())
-            });
+        let guessed = said.as_ref().filter(|_| recording.group_column.is_none());
+        let given = given.group.as_ref().filter(|_| options.group.is_none());
+        if let Some(group) = given.or(guessed.and_then(|said| said[index].group.as_ref())) {
+            let stretches = recording.stretches.iter_mut();
+            stretches.for_each(|stretch| stretch.group = Some(group.clone()));
+            recording.group_column = Some(GROUP.into());
         }
-        for class in recording
-            .stretches
-            .iter()
-            .flat_map(|stretch| &stretch.class)
-        {
-            ensure!(
-                position(known, class).is_some(),
-                "{}: {} is not one of the model's classes ({}); rename it, or add the class with `mfld teach`",
-                recording.heading.file,
-                quoted(class),
-                listed(known)
-            );
-        }
+    }
+    if labels == Labels::Known && !known.is_empty() {
+        drop_unknown(&name, found, known, notes)?;
     }
     Ok(arrangement)
 }
 
-/// A column that only repeats what a file's name says gives way to the name.
-fn by_column(found: &mut [Found], known: &[String]) -> Option<Arrangement> {
-    let classes = |found: &Found| -> BTreeSet<Option<String>> {
+fn check_is_one_class(data: &Path, found: &[Found], class: &str) -> Result<()> {
+    ensure!(
+        !class.trim().is_empty(),
+        Problem::about(Parameter::Class, "is blank").advise("give the class a name")
+    );
+    let words: HashSet<String> = found
+        .iter()
+        .map(|found| names::words(&found.path[0]))
+        .collect();
+    ensure!(
+        words.len() == 1 || own_name(data).is_some_and(|own| key(&own) == key(class)),
+        Problem::new(format!(
+            "{} is a folder, whose files name their classes",
+            data.display()
+        ))
+        .leave_out(Parameter::Class)
+    );
+    Ok(())
+}
+
+/// The labels that a recording's column or index gives it.
+fn labels_of(found: &Found) -> BTreeSet<String> {
+    let stretches = found.recording.stretches.iter();
+    stretches
+        .filter_map(|stretch| stretch.class.as_deref().map(key))
+        .collect()
+}
+
+/// Whether an index, or a column that is named as the label, gives the classes. A column that has its own
+/// value all through each file only repeats the file's name, and gives way to it.
+fn columns_settle_it(found: &[Found], options: &ReadOptions, known: &[String]) -> bool {
+    let labelled = |how: Labelling| {
         found
-            .recording
-            .stretches
             .iter()
-            .map(|stretch| stretch.class.as_deref().map(key))
-            .collect()
+            .filter(|found| found.recording.labelling == how)
+            .count()
     };
-    let varies = found.iter().any(|found| classes(found).len() > 1);
-    let arrangement = if varies {
+    if labelled(Labelling::Indexed) > 0 || labelled(Labelling::None) > 0 {
+        return labelled(Labelling::Indexed) > 0;
+    }
+    let is_named = labelled(Labelling::Named) == found.len();
+    let varies = found.iter().any(|found| {
+        found.recording.stretches.len() > 1
+            && (labels_of(found).len() > 1
+                || found
+                    .recording
+                    .stretches
+                    .iter()
+                    .any(|stretch| stretch.class.is_none()))
+    });
+    let all: BTreeSet<String> = found.iter().flat_map(labels_of).collect();
+    let is_known = |class: &str| position(known, class).is_some();
+    if varies {
+        return is_named || found.len() == 1 || all.iter().any(|class| is_known(class));
+    }
+    let has_known_names = found
+        .iter()
+        .all(|found| is_known(&found.path[0]) || is_known(&names::words(&found.path[0])));
+    let is_lesson = found.len() == 1
+        && !known.is_empty()
+        && all.iter().all(|class| classes::numeric(class).is_none());
+    let is_shared = is_named && (2..found.len()).contains(&all.len());
+    options.label.is_some()
+        || (!has_known_names && (is_shared || is_lesson || all.iter().all(|class| is_known(class))))
+}
+
+/// What each path says, or nothing if a column of words has the classes.
+fn by_structure(
+    data: &Path,
+    found: &[Found],
+    options: &ReadOptions,
+    labels: Labels<'_>,
+    known: &[String],
+) -> Result<Option<Vec<Said>>> {
+    let all_of = |class: &str| Ok(Some(vec![said(class, ""); found.len()]));
+    let (all, own) = (candidates::all(found, known), own_name(data));
+    let taking = |source: Source| all.iter().find(|own| own.source == source);
+    let is_known = |class: &str| position(known, class).is_some();
+    let is_flat = found[0].path.len() == 1;
+    // One class's folder, out of a folder for each.
+    if let Some(own) = own.as_ref().filter(|_| is_flat && !known.is_empty()) {
+        let words = taking(Source::Words);
+        let is_new = labels == Labels::Growing
+            && words.is_none()
+            && known.iter().all(|class| classes::numeric(class).is_none());
+        if is_new || (is_known(own) && !words.is_some_and(|words| words.classes().any(is_known))) {
+            return all_of(own);
+        }
+    }
+    let context = Context {
+        found,
+        known,
+        may_grow: labels == Labels::Growing,
+        window: options.window,
+        is_mirrored: folder::is_mirrored(data),
+    };
+    let mut standing = context.standing(all.clone());
+    let has_known = standing.iter().any(|own| own.classes().any(is_known));
+    if options.task == Some(TaskKind::Anomaly) && !has_known {
+        // All of it is normal, however it is named.
+        let plainest = taking(Source::Folder).or(taking(Source::Words));
+        return plainest.map_or_else(
+            || all_of(own.as_deref().unwrap_or("normal")),
+            |own| Ok(Some(own.said.clone())),
+        );
+    }
+
+    let columns = label_columns(found);
+    let rival = columns
+        .iter()
+        .find(|column| column.changes && known.is_empty());
+    let are_whole_names =
+        |own: &Candidate| own.source == Source::Name && own.members().len() == found.len();
+    if rival.is_some_and(|column| column.is_text) && standing.iter().all(are_whole_names) {
+        return Ok(None);
+    }
+    // Numbered files of one name may all be takes of one state.
+    let words: HashSet<String> = found
+        .iter()
+        .map(|found| key(&names::words(found.name())))
+        .collect();
+    let may_be_one = is_flat
+        && found.len() > 1
+        && words.len() == 1
+        && labels == Labels::Known
+        && known.is_empty()
+        && options.task.is_none()
+        && !context.mark_examples();
+    match &standing[..] {
+        _ if rival.is_some() || may_be_one => {}
+        [only] => return Ok(Some(only.said.clone())),
+        [] => {
+            return Ok(Some(
+                all.first()
+                    .map_or(vec![Said::default(); found.len()], |own| own.said.clone()),
+            ));
+        }
+        _ => {}
+    }
+
+    let name = text::name(data);
+    let is_numbered = standing
+        .iter()
+        .all(|own| matches!(own.source, Source::Name | Source::Words | Source::Stem));
+    let mut question = Problem::new(match rival {
+        Some(column) => format!(
+            "{name} has {}, which may be its labels or a channel",
+            column.title
+        ),
+        None if is_flat && is_numbered => format!(
+            "{name} has numbered files, which may be takes of one class or classes of their own"
+        ),
+        None => format!(
+            "{name} has paths such as {}, in which more than one part may be the class",
+            quoted(&found[found.len() - 1].shown)
+        ),
+    });
+    for column in columns.iter().filter(|_| known.is_empty()) {
+        question = question.offer(Parameter::Label.is(&column.argument), &column.summary);
+    }
+    standing.truncate(MOST_OFFERS);
+    for own in &standing {
+        question = question.offer(own.setting.clone(), classes::summary(own.classes()));
+    }
+    if may_be_one && rival.is_none() {
+        question = question
+            .offer(Parameter::Task.is("anomaly"), "1 class, which is normal")
+            .give(Parameter::Label.like("COLUMN"))
+            .outcome("if a column has the labels");
+    }
+    bail!(question)
+}
+
+/// A column that nothing names as the label, but that behaves like one.
+struct LabelColumn {
+    title: String,
+    argument: String,
+    summary: String,
+    is_text: bool,
+    /// Whether it changes within at least half of the files.
+    changes: bool,
+}
+
+/// The column of words that was guessed to be the label, and those of a few whole numbers that last.
+fn label_columns(found: &[Found]) -> Vec<LabelColumn> {
+    const MOST_LABELS: usize = 64;
+    let heading = &found[0].recording.heading;
+    let of_column = |column: usize| {
+        let is_text = found[0].recording.label_column == Some(column);
+        let each = found.iter().map(|found| match is_text {
+            true => found.recording.has_labels().then(|| labels_of(found)),
+            false => lasting_values(&found.recording, &heading.names[column]),
+        });
+        let each: Vec<BTreeSet<String>> = each.collect::<Option<_>>()?;
+        let all: BTreeSet<&str> = each.iter().flatten().map(String::as_str).collect();
+        (2..=MOST_LABELS).contains(&all.len()).then(|| LabelColumn {
+            title: heading.title(column),
+            argument: heading.argument(column),
+            summary: classes::summary(all),
+            is_text,
+            changes: 2 * each.iter().filter(|own| own.len() > 1).count() >= found.len(),
+        })
+    };
+    (0..heading.names.len()).filter_map(of_column).collect()
+}
+
+/// The values of the column of this `name`, if they are whole numbers that last as labels do.
+fn lasting_values(recording: &Recording, name: &str) -> Option<BTreeSet<String>> {
+    let column = recording.heading.names.iter().position(|own| own == name)?;
+    let series = recording.series[column]
+        .as_ref()
+        .filter(|series| series.doubt.is_none())?;
+    let mut values = series.values.as_ref().ok()?.clone();
+    values.retain(|value| !value.is_nan());
+    let runs = values.chunk_by(|a, b| a == b);
+    let (count, brief) = (
+        runs.clone().count(),
+        runs.clone().filter(|run| run.len() < LASTING_ROWS).count(),
+    );
+    let lasts = 4 * LASTING_ROWS * count <= values.len() && 10 * brief <= count;
+    (lasts && values.iter().all(|value| value.fract() == 0.0))
+        .then(|| runs.map(|run| run[0].to_string()).collect())
+}
+
+fn by_column(found: &mut [Found]) -> Arrangement {
+    let is_log = found.iter().any(|found| {
+        let stretches = &found.recording.stretches;
+        stretches
+            .iter()
+            .any(|stretch| stretch.class != stretches[0].class)
+    });
+    // An index may have missed a file.
+    for Found {
+        recording, path, ..
+    } in found
+        .iter_mut()
+        .filter(|found| !found.recording.has_labels())
+    {
+        recording.label(names::before_tag(&path[0]).unwrap_or(&path[0]));
+    }
+    if is_log {
         Arrangement::Log
     } else {
         Arrangement::NamedFiles
-    };
-    if found
-        .iter()
-        .any(|found| found.recording.labelling == Labelling::Indexed)
-    {
-        for Found { recording, path } in found
-            .iter_mut()
-            .filter(|found| !found.recording.has_labels())
-        {
-            recording.label(before_tag(&path[0]));
-        }
-        return Some(arrangement);
     }
-    found
-        .iter()
-        .all(|found| found.recording.has_labels())
-        .then_some(())?;
-    let distinct: BTreeSet<_> = found.iter().flat_map(classes).collect();
-    let is_known = |class: &str| position(known, class).is_some();
-    let has_known_names = found
-        .iter()
-        .all(|found| is_known(&without_numbers(&found.path[0])) || is_known(&found.path[0]));
-    let are_known = distinct
-        .iter()
-        .all(|class| class.as_deref().is_some_and(is_known));
-    let are_named = found
-        .iter()
-        .all(|found| found.recording.labelling == Labelling::Named);
-    let are_shared = are_named && distinct.len() > 1 && distinct.len() < found.len();
-    let are_words = distinct.iter().all(|class| {
-        class
-            .as_deref()
-            .is_some_and(|class| class.parse::<f64>().is_err())
-    });
-    let are_people = found.iter().all(|found| names_a_person(&found.path[0]));
-    let is_lesson = found.len() == 1 && !known.is_empty() && are_words;
-    (varies || (!has_known_names && (are_known || are_shared || are_people || is_lesson)))
-        .then_some(arrangement)
-}
-
-/// A column of whole numbers that changes, but seldom, as labels do.
-fn stepping_column(recording: &Recording) -> Option<usize> {
-    recording.series.iter().rposition(|series| {
-        let values = series
-            .as_ref()
-            .and_then(|series| series.values.as_ref().ok())
-            .map_or(&[][..], Vec::as_slice);
-        let runs = values.chunk_by(|a, b| a == b).count();
-        runs > 1
-            && 50 * runs <= values.len()
-            && values
-                .iter()
-                .all(|value| value.fract() == 0.0 || value.is_nan())
-    })
 }
 
 fn by_path(
     name: &str,
     found: &mut [Found],
-    by: Option<ClassBy>,
-    may_grow: bool,
-    known: &[String],
-    notes: &mut Vec<String>,
+    said: &[Said],
+    is_unread: bool,
+    notes: &mut Vec<Problem>,
 ) -> Result<Arrangement> {
-    let is_nested = found.iter().all(|found| found.path.len() > 1);
-    ensure!(
-        is_nested || by != Some(ClassBy::Folder),
-        "{name} has no folders of recordings; leave out --class-by"
-    );
-    let part = |depth: usize| {
-        found
-            .iter()
-            .map(|found| found.path[depth].as_str())
-            .collect::<Vec<_>>()
+    let mut classes = Vec::new();
+    for (found, said) in found.iter_mut().zip(said) {
+        let Some(class) = &said.class else {
+            bail!(
+                Problem::new(format!(
+                    "{} has nothing in its path to name a class",
+                    found.recording.heading.file
+                ))
+                .advise("give the file the name of its class")
+            );
+        };
+        found.recording.label(class);
+        classes.push(class);
+    }
+    let is_top = |(found, class): (&Found, &&String)| found.path[0] == **class;
+    let are_tops = found.iter().zip(&classes).all(is_top);
+    let is_part = |(found, class): &(&Found, &&String)| {
+        !found.path.contains(class) && found.shown.contains(class.as_str())
     };
-    // Files that are named by who made them, or all alike, leave their folders to say the rest.
-    let are_mute = is_nested
-        && (mostly(&part(1), groups::is_source)
-            || part(1).iter().all(|name| *name == found[0].path[1]));
-    let by_folder = is_nested
-        && (are_mute
-            || by.map_or_else(
-                || are_classes(name, &part(0), &part(1), known),
-                |by| Ok(by == ClassBy::Folder),
-            )?);
-    let depth = usize::from(is_nested && !by_folder);
-    ensure!(
-        part(depth).iter().all(|stem| !stem.trim().is_empty()),
-        "the recording's class has no name; give --class NAME"
-    );
-    let by = by.or((by_folder && !are_mute).then_some(ClassBy::Folder));
-    let mut named = names::classes(name, &part(depth), by, known, may_grow)?;
-    if by.is_none()
-        && named
-            .iter()
-            .all(|named| names_a_person(&named.class) && position(known, &named.class).is_none())
-        && let Some((recording, column)) = found
-            .iter()
-            .find_map(|found| Some((&found.recording, stepping_column(&found.recording)?)))
+    if let Some((found, class)) = found
+        .iter()
+        .zip(&classes)
+        .find(is_part)
+        .filter(|_| !is_unread)
     {
-        bail!(
-            "{name}: the classes could be the people in its names, or {} in its files; give --label {} or --class-by name",
-            recording.heading.title(column),
-            recording.heading.argument(column)
+        let (class, file) = (quoted(class), quoted(&found.shown));
+        notes.push(
+            format!("{name}: took each class from a part of the name, as {class} from {file}")
+                .into(),
         );
     }
-    if let Some((found, named)) = found
-        .iter()
-        .zip(&named)
-        .find(|(found, named)| found.path[depth] != named.class)
-    {
-        let (file, class) = (quoted(&found.path[depth]), quoted(&named.class));
-        notes.push(format!("{name}: took each class from a part of the name, as {class} from {file}; --class-by name takes whole names"));
-    }
-    let is_whole = !is_nested
-        && found
-            .iter()
-            .zip(&named)
-            .all(|(found, named)| found.path[0] == named.class);
-    for (Found { recording, path }, named) in found.iter_mut().zip(&mut named) {
-        recording.label(&named.class);
-        let person = if depth == 1 {
-            Some(path[0].clone())
-        } else if by_folder && groups::is_source(&path[1]) {
-            Some(path[1].clone())
-        } else {
-            named.person.take()
-        };
-        if person.is_some() && recording.group_column.is_none() {
-            recording
-                .stretches
-                .iter_mut()
-                .for_each(|stretch| stretch.group.clone_from(&person));
-            recording.group_column = Some(PERSON.into());
-        }
-    }
-    Ok(match (by_folder, is_whole) {
-        (true, _) => Arrangement::FolderPerClass,
-        (_, true) => Arrangement::FilePerClass,
-        _ => Arrangement::NamedFiles,
+    Ok(match (are_tops, found[0].path.len()) {
+        (true, 2..) => Arrangement::FolderPerClass,
+        (true, _) => Arrangement::FilePerClass,
+        (false, _) if found.len() == 1 => Arrangement::FilePerClass,
+        (false, _) => Arrangement::NamedFiles,
     })
 }
 
-/// Whether the top folders are classes, as in `walk/1.csv`, or sources, as in `Ann/walk.csv`.
-fn are_classes(name: &str, folders: &[&str], inner: &[&str], known: &[String]) -> Result<bool> {
-    let distinct = |names: &[&str]| {
-        names
+/// Leaves out of a test what a model has no class for. In a log, such rows are the time between events.
+fn drop_unknown(
+    name: &str,
+    found: &mut Vec<Found>,
+    known: &[String],
+    notes: &mut Vec<Problem>,
+) -> Result<()> {
+    let (mut unknown, mut count) = (BTreeSet::new(), 0);
+    let mut is_log = false;
+    found.retain_mut(|Found { recording, .. }| {
+        for stretch in &mut recording.stretches {
+            let class = stretch
+                .class
+                .take_if(|class| position(known, class).is_none());
+            count += usize::from(class.is_some());
+            unknown.extend(class);
+        }
+        is_log |= recording.stretches.len() > 1;
+        recording
+            .stretches
             .iter()
-            .map(|name| name.to_lowercase())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect::<Vec<_>>()
-    };
-    let bare: Vec<String> = inner.iter().map(|name| without_numbers(name)).collect();
-    let (outer, words) = (
-        distinct(folders),
-        distinct(&bare.iter().map(String::as_str).collect::<Vec<_>>()),
+            .any(|stretch| stretch.class.is_some())
+    });
+    ensure!(
+        !found.is_empty(),
+        classes::none_known(name, &unknown, known)
     );
-    let are_known = |names: &[String]| names.iter().all(|name| position(known, name).is_some());
-    if are_known(&outer) || are_known(&words) || are_known(&distinct(inner)) {
-        return Ok(are_known(&outer));
+    if count > 0 {
+        let many = counted(count, if is_log { "run" } else { "recording" });
+        notes.push(format!("{name}: {}", classes::left_out(&many, &unknown)).into());
     }
-    let pairs: HashSet<_> = folders.iter().zip(&bare).collect();
-    let is_grid = words.len() > 1 && 5 * pairs.len() >= 4 * outer.len() * words.len();
-    if !is_grid || mostly(&outer, is_activity) || mostly(&words, groups::is_source) {
-        return Ok(true);
-    }
-    if outer.len() == 1 || mostly(&outer, groups::is_source) || mostly(&words, is_activity) {
-        return Ok(false);
-    }
-    if mostly(&outer, |folder| folder.parse::<f64>().is_ok()) || mostly(&words, is_qualifier) {
-        return Ok(true);
-    }
-    bail!(
-        "{name}: the classes could be its folders ({}) or the files in them ({}); give --class-by folder, name or words",
-        listed(&outer),
-        listed(&words)
-    )
+    Ok(())
 }

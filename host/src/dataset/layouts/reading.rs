@@ -1,19 +1,18 @@
 //! Reads a file or a folder of recordings, and gives each its class.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Result, ensure};
-use rayon::prelude::*;
+use anyhow::Result;
 
 use super::found::{Found, Labels};
-use super::{folder, lines, placing, sensors};
+use super::{lines, placing, sensors, strays};
+use crate::dataset::folder::{self, Entry};
 use crate::dataset::recordings::capture;
 use crate::dataset::recordings::set::{Expected, Recordings, assemble};
 use crate::dataset::schema::Schema;
+use crate::error::Parameter;
 use crate::output::text::listed;
-use crate::read::layout::NoNumbers;
-use crate::read::limits::MAX_CELLS;
+
 use crate::read::options::{ReadOptions, TaskKind};
 use crate::read::recording::Recording;
 use crate::read::{edge_impulse, text, wav};
@@ -46,19 +45,26 @@ pub fn read(
         model.map(|model| model.schema),
         Vec::new(),
     );
-    let mut found = if path.is_dir() {
-        read_folder(path, options, schema, &mut notes)?
+    let (mut found, mut others) = if path.is_dir() {
+        let read = |entry: &Entry| read_file(&entry.file, options, schema, false);
+        let cells = |own: &Recording| own.rows() * own.series.len();
+        let (read, others) = folder::list(path, options)?.read(read, cells, &mut notes)?;
+        (
+            read.into_iter()
+                .map(|(entry, own)| Found::new(entry, own))
+                .collect(),
+            others,
+        )
     } else {
-        let stem = path
-            .file_stem()
+        let own_name = path
+            .file_name()
             .filter(|_| path != "-")
-            .unwrap_or_default()
-            .to_string_lossy();
-        let recording = read_file(path, options, schema, labels == Labels::Known)?;
-        vec![Found {
-            recording,
-            path: vec![text::composed(&stem).into_owned()],
-        }]
+            .unwrap_or(" ".as_ref());
+        let mut entries = vec![Entry::new(own_name.as_ref(), path.into())];
+        folder::keep_fitting(&mut entries, options)?;
+        let is_log = labels == Labels::Known && entries[0].said.class.is_none();
+        let recording = read_file(path, options, schema, is_log)?;
+        (vec![Found::new(entries.remove(0), recording)], Vec::new())
     };
     let folder = if path.is_dir() {
         path
@@ -70,14 +76,21 @@ pub fn read(
         for column in options
             .ignore
             .iter()
-            .flat_map(|name| recording.heading.find("--ignore", name))
+            .flat_map(|name| recording.heading.find(Parameter::Ignore, name))
         {
             recording.series[column] = None;
         }
     }
-    let mut found = sensors::merge(found, path, &mut notes)?;
+    strays::check_side_files(&name, &found)?;
+    let mut found = sensors::merge(found, path, &mut others)?;
+    others.extend(strays::remove(&mut found));
+    others.extend(strays::keep_one_depth(&name, &mut found, options)?);
+    if !others.is_empty() {
+        others.sort();
+        notes.push(format!("{name}: did not read {}", listed(&others)).into());
+    }
     let known = schema.map_or(&[][..], |schema| &schema.classes);
-    let arrangement = placing::label(&name, &mut found, options, labels, known, &mut notes)?;
+    let arrangement = placing::label(path, &mut found, options, labels, known, &mut notes)?;
     let mut recordings: Vec<Recording> = found.into_iter().map(|found| found.recording).collect();
     lines::unfold(
         &name,
@@ -110,58 +123,10 @@ fn read_file(
     model: Option<&Schema>,
     is_log: bool,
 ) -> Result<Recording> {
-    match text::ending(path).as_str() {
-        "wav" => wav::read(path),
-        "json" | "cbor" => edge_impulse::read(path),
-        _ => capture::read(path, options, model, is_log),
-    }
-}
-
-fn read_folder(
-    root: &Path,
-    options: &ReadOptions,
-    model: Option<&Schema>,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Found>> {
-    let (name, mut listing, cells) = (
-        root.display(),
-        folder::list(root, options)?,
-        AtomicUsize::new(0),
-    );
-    let read = |entry: &folder::Entry| {
-        let is_within = |cells: usize| {
-            ensure!(
-                cells <= MAX_CELLS,
-                "{name} is over the limit of {MAX_CELLS} cells; use fewer recordings"
-            );
-            Ok(())
-        };
-        is_within(cells.load(Ordering::Relaxed))?;
-        let recording = read_file(&entry.file, options, model, false)?;
-        let own = recording.rows() * recording.series.len();
-        is_within(cells.fetch_add(own, Ordering::Relaxed) + own).map(|()| recording)
+    let recording = match text::ending(path).as_str() {
+        "wav" => wav::read(path)?,
+        "json" | "cbor" => edge_impulse::read(path)?,
+        _ => return capture::read(path, options, model, is_log),
     };
-    let results: Vec<Result<Recording>> = listing.entries.par_iter().map(read).collect();
-    let (mut found, mut first_stray) = (Vec::new(), None);
-    for (entry, result) in listing.entries.iter().zip(results) {
-        match result {
-            Ok(recording) => found.push(Found {
-                recording,
-                path: entry.path.clone(),
-            }),
-            Err(error) if error.is::<NoNumbers>() && listing.can_spare(entry) => {
-                listing.others.push(entry.shown.clone());
-                first_stray = first_stray.or(Some(error));
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    if let Some(error) = first_stray.filter(|_| found.is_empty()) {
-        return Err(error);
-    }
-    if !listing.others.is_empty() {
-        listing.others.sort();
-        notes.push(format!("{name}: did not read {}", listed(&listing.others)));
-    }
-    Ok(found)
+    Ok(capture::with_common_rules(recording, options))
 }

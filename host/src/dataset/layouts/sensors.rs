@@ -5,55 +5,84 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::folder::own_name;
+use crate::dataset::folder::own_name;
+
 use super::found::Found;
-use super::vocabulary::is_sensor;
-use crate::output::text::listed;
+
 use crate::read::heading::Heading;
 use crate::read::names::fold;
 use crate::read::recording::{Form, Recording, Stretch};
 use crate::read::text;
 
-/// Merges the files that differ only in their sensor: `walk/Gyroscope.csv`, or `walk_gyro.csv`.
-pub fn merge(found: Vec<Found>, root: &Path, notes: &mut Vec<String>) -> Result<Vec<Found>> {
+/// What logging apps call their files.
+const SENSORS: [&str; 14] = [
+    "accelerometer",
+    "acc",
+    "accel",
+    "gyroscope",
+    "gyro",
+    "gyr",
+    "magnetometer",
+    "mag",
+    "gravity",
+    "orientation",
+    "barometer",
+    "linearacceleration",
+    "linearaccelerometer",
+    "totalacceleration",
+];
+
+fn is_sensor(name: &str) -> bool {
+    let name = fold(name).replace(['_', '-'], "");
+    SENSORS.contains(&name.trim_end_matches("uncalibrated"))
+}
+
+/// Merges the files that differ only in their sensor: `walk/Gyroscope.csv`, or `walk_gyro.csv`. Those
+/// that name none, such as `Location.csv`, join the `others`.
+pub fn merge(found: Vec<Found>, root: &Path, others: &mut Vec<String>) -> Result<Vec<Found>> {
     let named: Vec<(&Found, String)> = found
         .iter()
         .filter_map(|found| Some((found, without_sensor(&found.path)?.1)))
         .collect();
     // One such word among other names is a class, as `accel` is beside `brake`.
-    let are_sensors = named.iter().any(|(found, sensor)| {
-        fold(sensor) != fold(&named[0].1)
-            || found.path.last() == Some(sensor) && found.path.len() > 1
-    });
-    if !root.is_dir() || 2 * named.len() <= found.len() || !are_sensors {
+    let has_several = named
+        .iter()
+        .any(|(_, sensor)| fold(sensor) != fold(&named[0].1));
+    let is_alone = |(found, sensor): &(&Found, String)| {
+        found.name() == sensor && found.path.len() > 1 && sensor.len() > "accel".len()
+    };
+    let rows = |found: &Found| found.recording.rows();
+    let named_rows: usize = named.iter().map(|(found, _)| rows(found)).sum();
+    let are_most =
+        2 * named.len() > found.len() || 3 * named_rows > 2 * found.iter().map(rows).sum::<usize>();
+    if !root.is_dir() || !are_most || !(has_several || named.iter().any(is_alone)) {
         return Ok(found);
     }
-    let (mut sessions, mut others) = (
-        BTreeMap::<Vec<String>, Vec<(String, Recording)>>::new(),
-        Vec::new(),
-    );
-    for Found { recording, path } in found {
-        match without_sensor(&path) {
+    let mut sessions = BTreeMap::<(Vec<String>, Option<String>), Vec<(String, Found)>>::new();
+    for found in found {
+        match without_sensor(&found.path) {
             Some((session, sensor)) => sessions
-                .entry(session)
+                .entry((session, found.said.class.clone()))
                 .or_default()
-                .push((sensor, recording)),
-            None => others.push(recording.heading.file),
+                .push((sensor, found)),
+            None => others.push(found.shown),
         }
     }
-    if !others.is_empty() {
-        notes.push(format!(
-            "{}: left out {}, which name no sensor of motion",
-            root.display(),
-            listed(&others)
-        ));
-    }
-    let merged = |(mut path, sensors): (Vec<String>, _)| {
-        let recording = aligned(text::name(&root.join(path.join("/"))), sensors)?;
+    let merged = |((mut path, _), sensors): ((Vec<String>, _), Vec<(String, Found)>)| {
+        let (shown, said) = (sensors[0].1.shown.clone(), sensors[0].1.said.clone());
+        let sensors = sensors
+            .into_iter()
+            .map(|(sensor, found)| (sensor, found.recording));
+        let recording = aligned(text::name(&root.join(path.join("/"))), sensors.collect())?;
         if path.is_empty() {
             path.push(own_name(root).unwrap_or_default());
         }
-        Ok(Found { recording, path })
+        Ok(Found {
+            recording,
+            path,
+            shown,
+            said,
+        })
     };
     sessions.into_iter().map(merged).collect()
 }
@@ -96,11 +125,15 @@ fn aligned(file: String, mut sensors: Vec<(String, Recording)>) -> Result<Record
         .iter()
         .position(|(_, sensor)| 10 * sensor.rows() >= 9 * most)
         .unwrap_or(0);
-    let is_timed = sensors.iter().all(|(_, sensor)| !sensor.times.is_empty());
-    ensure!(
-        is_timed || sensors.iter().all(|(_, sensor)| sensor.rows() == most),
-        "{file}: its sensors' files differ in length, and not all have a clock to align them by; give each a column of time"
-    );
+    let untimed = sensors.iter().find(|(_, sensor)| sensor.times.is_empty());
+    let is_timed = untimed.is_none();
+    if let Some((_, sensor)) = untimed {
+        ensure!(
+            sensors.iter().all(|(_, sensor)| sensor.rows() == most),
+            "{file}: its sensors' files differ in length, and no column of {} rises as a clock does; add one, or cut them to one length",
+            sensor.heading.file
+        );
+    }
     let clocks: Vec<Vec<(f64, usize)>> = sensors
         .iter()
         .map(|(_, sensor)| ticks(sensor, is_timed))
@@ -155,7 +188,7 @@ fn aligned(file: String, mut sensors: Vec<(String, Recording)>) -> Result<Record
         for (name, series) in columns.filter_map(|(name, series)| {
             Some((name, series.filter(|series| series.doubt.is_none())?))
         }) {
-            let values = series.values.map_err(anyhow::Error::msg)?;
+            let values = series.values.map_err(anyhow::Error::new)?;
             heading.names.push(format!("{sensor} {name}"));
             channels.push(
                 times

@@ -8,10 +8,12 @@ use anyhow::Result;
 use super::runs::{changes_seldom, label, runs, unnamed_wearer};
 use crate::dataset::schema::Schema;
 use crate::dataset::table::labels::is_unlabelled;
-use crate::dataset::table::{clock, columns, groups, ids};
+use crate::dataset::table::{clock, columns, groups};
+use crate::error::Parameter;
 use crate::read::names::fold;
 use crate::read::options::ReadOptions;
 use crate::read::rate::Rate;
+use crate::read::recording::Doubt;
 use crate::read::recording::{Form, Labelling, Marks, Recording, Series, Stretch};
 use crate::read::sheet::{Kind, Sheet};
 
@@ -35,7 +37,7 @@ pub fn read(
     let mut options = options.clone();
     options
         .ignore
-        .retain(|name| sheet.find("--ignore", name).is_ok());
+        .retain(|name| sheet.find(Parameter::Ignore, name).is_ok());
     let (label, labelling) = label(&mut sheet, &options, model, is_log)?
         .map_or((None, Labelling::None), |(column, labelling)| {
             (Some(column), labelling)
@@ -49,27 +51,26 @@ pub fn read(
 
     let (mut series, mut clocks) = (vec![None; sheet.names.len()], Vec::new());
     for &column in &candidates {
-        let is_clock = ids::is_clock(&sheet, column);
+        let is_clock = clock::holds_clock(&sheet, column);
         let is_text = columns::holds_text(&sheet, column);
         let doubt = columns::reason_to_leave_out(&sheet, &options, column).or_else(|| {
             let kind = if is_clock {
-                Some(ids::TIMESTAMP)
+                Some("a timestamp")
             } else {
                 (group == Some(column)).then_some("the source of each row")
             };
             let numbers = kind
                 .filter(|_| !options.keep_ids)
-                .map(|kind| format!("looks like {kind}; --keep-ids keeps it"));
+                .map(|kind| Doubt::of_numbers(format!("looks like {kind}")));
             numbers.or_else(|| {
-                (is_text && changes_seldom(&sheet, column)).then(|| "holds text".into())
+                (is_text && changes_seldom(&sheet, column)).then(|| Doubt::of_text("holds text"))
             })
         });
         let values = match is_text {
             true => Err(columns::text_refusal(&sheet, column, label.is_none())),
             false => sheet
                 .numbers(&[column])
-                .map(|values| padded(&sheet, values, f64::NAN))
-                .map_err(|error| error.to_string()),
+                .map(|values| padded(&sheet, values, f64::NAN)),
         };
         series[column] = Some(Series { values, doubt });
         clocks.extend(is_clock.then_some(column));
@@ -123,10 +124,36 @@ pub fn read(
         times,
         stretches: runs.iter().map(stretch).collect(),
         labelling,
+        label_column: label,
         group_column: group.map(|column| sheet.names[column].clone()),
         marks: marks(&sheet),
         heading: sheet.heading,
     })
+}
+
+/// Gives a recording that came as numbers what one of text gets as it is read: its codes for missing
+/// values are gaps, and a clock is no channel.
+pub fn with_common_rules(mut recording: Recording, options: &ReadOptions) -> Recording {
+    let (codes, is_sound) = (options.missing_numbers(), recording.form == Form::Sound);
+    for (column, series) in recording.series.iter_mut().enumerate() {
+        let Some(Series {
+            values: Ok(values),
+            doubt,
+        }) = series
+        else {
+            continue;
+        };
+        let coded = values.iter_mut().filter(|value| codes.contains(value));
+        coded.for_each(|value| *value = f64::NAN);
+        let name = &recording.heading.names[column];
+        if !is_sound && clock::is_clock(name, column, values.iter().copied()) {
+            *doubt = (!options.keep_ids).then(|| Doubt::of_numbers("looks like a timestamp"));
+            let step = (values[values.len() - 1] - values[0]) / (values.len() - 1) as f64;
+            recording.rate = recording.rate.or(clock::rate_of_step(name, step, false));
+            recording.times.clone_from(values);
+        }
+    }
+    recording
 }
 
 /// Pieces within which the clock runs on.

@@ -6,8 +6,10 @@ use anyhow::{Result, bail, ensure};
 
 use crate::dataset::schema::Column;
 use crate::dataset::table::columns;
+use crate::error::{Parameter, Problem};
 use crate::output::text::quoted;
 use crate::read::options::ReadOptions;
+use crate::read::recording::Doubt;
 use crate::read::recording::Recording;
 
 /// The channels of a new model, whose means are yet to be found, and the file that gave them.
@@ -19,15 +21,20 @@ pub fn choose(
     for name in &options.ignore {
         let is_found = recordings
             .iter()
-            .any(|recording| recording.heading.find("--ignore", name).is_ok());
+            .any(|recording| recording.heading.find(Parameter::Ignore, name).is_ok());
         ensure!(
             is_found,
-            "no file in {folder} has a column {}; correct --ignore",
-            quoted(name)
+            Problem::about(
+                Parameter::Ignore,
+                format!(
+                    "names {}, and no file in {folder} has that column",
+                    quoted(name)
+                )
+            )
         );
     }
     // One short file says little of what a column is, so each has a vote.
-    let mut votes = HashMap::<String, (isize, Option<String>)>::new();
+    let mut votes = HashMap::<String, (isize, Option<Doubt>)>::new();
     for recording in &*recordings {
         for (name, series) in recording.heading.names.iter().zip(&recording.series) {
             let (lead, doubt) = votes.entry(name.clone()).or_default();
@@ -63,7 +70,7 @@ pub fn choose(
         .filter(is_code)
         .collect();
     if !options.keep_ids && code_columns.len() + 1 < candidates(&recordings[0]).len() {
-        let doubt = Some("is the same all through each file; --keep-ids keeps it".to_owned());
+        let doubt = Some(Doubt::of_numbers("is the same all through each file"));
         for recording in recordings.iter_mut() {
             for &column in &code_columns {
                 votes.insert(recording.heading.names[column].clone(), (1, doubt.clone()));
@@ -137,16 +144,21 @@ pub fn take(
         .find(|column| is_new && !channels.contains(column))
     {
         bail!(
-            "{} has {}, which has no readings in {owner}; record the same channels for every class, or leave it out with --ignore {}",
-            heading.file,
-            heading.title(extra),
-            heading.argument(extra)
+            Problem::new(format!(
+                "{} has {}, which has no readings in {owner}",
+                heading.file,
+                heading.title(extra)
+            ))
+            .offer(
+                Parameter::Ignore.is(heading.argument(extra)),
+                "leaves it out"
+            )
         );
     }
     let mut all = std::mem::take(&mut recording.series);
     let taken = channels.iter().filter_map(|&column| all[column].take());
     taken
-        .map(|series| series.values.map_err(anyhow::Error::msg))
+        .map(|series| series.values.map_err(anyhow::Error::new))
         .collect()
 }
 

@@ -1,169 +1,264 @@
-//! Cuts a recording's rows into examples.
+//! Cuts a recording's rows into the examples that it marks, or into windows of a given length.
 
-use std::fmt;
+use std::collections::HashSet;
 use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
+use super::brief;
+use crate::dataset::classes::key;
+use crate::error::{Parameter, Problem};
 use crate::output::text::counted;
 use crate::read::layout::commonest;
 use crate::read::recording::{Form, Recording};
 
-/// Why a recording that marks no examples gave none. They may yet be found in its readings.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Unmarked(String);
+/// Up to so many blocks of rows may be what a stray blank line or a reset left of one.
+const FEW_BLOCKS: usize = 3;
 
-impl fmt::Display for Unmarked {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+/// Some rows of a recording, and the stretch whose class they have.
+pub struct Example {
+    pub rows: Range<usize>,
+    pub stretch: usize,
+}
+
+pub enum Cut {
+    Examples(Vec<Example>),
+    /// The recording marks none. They may yet be found in its readings, and otherwise this is the error.
+    Unmarked(Problem),
 }
 
 /// How a set is cut.
-#[derive(Clone, Copy)]
 pub struct Knife {
-    pub window: Option<usize>,
+    window: Option<usize>,
     /// The usual rows of a model's examples. They tell one example from many that lack blank lines.
-    pub trained_rows: Option<usize>,
+    trained_rows: Option<usize>,
     /// Whether classes have several files, so that one which marks no examples is one.
-    pub has_takes: bool,
+    has_takes: bool,
+    /// The lengths of the examples that the set marks, unless so few files do that they are strays.
+    marked: Vec<usize>,
+    /// The classes that are briefer than the window.
+    brief: HashSet<String>,
 }
 
 impl Knife {
-    /// The rows of each example in a file.
-    pub fn cut(self, recording: &mut Recording) -> Result<Vec<Range<usize>>> {
-        let whole = vec![0..recording.rows(); 1];
-        let is_log = recording.stretches.len() > 1 && recording.has_labels();
-        if recording.form == Form::Lines {
-            return Ok(split(
-                recording.rows(),
-                recording.marks.blanks.iter().copied(),
-            ));
+    pub fn new(
+        recordings: &[Recording],
+        window: Option<usize>,
+        trained_rows: Option<usize>,
+        has_takes: bool,
+    ) -> Self {
+        let mut all: Vec<_> = recordings
+            .iter()
+            .map(blocks)
+            .filter(|own| own.len() > 1)
+            .collect();
+        if 2 * all.len() < recordings.len() {
+            all.retain(|own| own.len() > FEW_BLOCKS);
         }
-        let Some(window) = self.window else {
-            let is_take =
-                self.has_takes || (self.trained_rows.is_some() && recording.form != Form::Text);
-            // A take is judged by its own lines alone.
-            return match between_blank_lines(
-                recording,
-                self.trained_rows.filter(|_| !is_take || is_log),
-            ) {
-                Err(_) if is_take && !is_log && !has_examples(recording) => Ok(whole),
-                examples => examples,
-            };
+        let logs = recordings.iter().filter(|recording| is_log(recording));
+        let runs = logs.flat_map(|log| &log.stretches);
+        let runs = runs.filter_map(|run| Some((key(run.class.as_ref()?), run.rows.len())));
+        Self {
+            brief: brief::classes(runs, window.unwrap_or(0), trained_rows.is_none()),
+            marked: all.iter().flatten().map(Range::len).collect(),
+            window,
+            trained_rows,
+            has_takes,
+        }
+    }
+
+    pub fn cut(&self, recording: &mut Recording) -> Result<Cut> {
+        let blocks = match self.window {
+            _ if recording.form == Form::Lines => {
+                split(recording.rows(), recording.marks.blanks.iter().copied())
+            }
+            Some(window) => return self.windows(recording, window).map(Cut::Examples),
+            None => match self.marked_examples(recording) {
+                Ok(blocks) => blocks,
+                Err(problem) => return Ok(Cut::Unmarked(problem)),
+            },
         };
-        ensure!(window > 0, "--window must be at least 1");
+        let example = |rows: Range<usize>| {
+            let stretch = stretch_at(recording, rows.start);
+            let is_within = rows.end <= recording.stretches[stretch].rows.end;
+            (is_within || !recording.has_labels()).then_some(Example { rows, stretch })
+        };
+        Ok(Cut::Examples(
+            blocks.into_iter().filter_map(example).collect(),
+        ))
+    }
+
+    fn windows(&self, recording: &mut Recording, window: usize) -> Result<Vec<Example>> {
+        ensure!(
+            window > 0,
+            Problem::about(Parameter::Window, "must be at least 1")
+        );
         let rows = recording.rows();
         if !self.has_takes && recording.stretches.len() == 1 {
             ensure!(
                 rows >= window,
-                "{} has {}, too few for one window of {window}; record more, or give a smaller --window",
-                recording.heading.file,
-                counted(rows, "row")
+                Problem::new(format!(
+                    "{} has {}, too few for one window of {window}",
+                    recording.heading.file,
+                    counted(rows, "row")
+                ))
+                .advise("record more")
+                .advise_with("give a smaller", Parameter::Window)
             );
             if let (rest @ 1.., Form::Text) = (rows % window, recording.form) {
                 let line = recording.line(rows - rest);
                 recording.heading.note(format!("left out the last window, from line {line}, which is cut off after {rest} of {window} rows"));
             }
         }
-        let windows = |rows: Range<usize>| {
-            (0..rows.len() / window)
-                .map(move |index| rows.start + index * window..rows.start + (index + 1) * window)
+        let is_brief = |class: &Option<String>| {
+            is_log(recording)
+                && class
+                    .as_ref()
+                    .is_some_and(|class| self.brief.contains(&key(class)))
         };
-        Ok(recording
+        let brief = recording
             .stretches
             .iter()
-            .flat_map(|stretch| windows(stretch.rows.clone()))
-            .collect())
+            .filter(|run| is_brief(&run.class));
+        let brief: Vec<_> = brief.map(|run| run.rows.clone()).collect();
+        let mut examples = Vec::new();
+        for (stretch, run) in recording.stretches.iter().enumerate() {
+            let own = brief
+                .binary_search_by_key(&run.rows.start, |rows| rows.start)
+                .ok();
+            let around = own.and_then(|index| brief::around(&brief, index, window, rows));
+            let all = windows(&run.rows, window).into_iter().chain(around);
+            examples.extend(all.map(|rows| Example { rows, stretch }));
+        }
+        Ok(examples)
+    }
+
+    fn marked_examples(&self, recording: &mut Recording) -> Result<Vec<Range<usize>>, Problem> {
+        let (blocks, rows) = (blocks(recording), recording.rows());
+        let usual = median(blocks.iter().map(Range::len));
+        let is_few = blocks.len() <= FEW_BLOCKS;
+        let is_stray = is_few
+            && (self.marked.is_empty()
+                || self
+                    .trained_rows
+                    .is_some_and(|trained| usual >= 4 * trained));
+        if blocks.len() > 1 && !is_stray {
+            return Ok(mended(recording, blocks));
+        }
+        let is_like_marked = self.marked.iter().any(|&longest| rows < 2 * longest);
+        let is_like_trained = |trained: usize| {
+            recording.form != Form::Text || (trained / 4..2 * trained).contains(&rows)
+        };
+        if !is_log(recording)
+            && (self.has_takes || is_like_marked || self.trained_rows.is_some_and(is_like_trained))
+        {
+            return Ok(vec![0..rows; 1]);
+        }
+        let problem = Problem::new(format!(
+            "{} has {}, and does not show where its examples start and end",
+            recording.heading.file,
+            counted(rows, "row")
+        ));
+        let problem = match recording.form {
+            Form::Text => problem.advise("put a blank line after each"),
+            _ => problem.advise("give each a file"),
+        };
+        let others = (!self.marked.is_empty()).then(|| median(self.marked.iter().copied()));
+        Err(match self.trained_rows.or(others) {
+            Some(usual) if usual <= rows => problem.offer(
+                Parameter::Window.is(usual),
+                "cuts every file into examples of the usual length",
+            ),
+            Some(_) => Problem::new(format!(
+                "{} has {}, far fewer than an example",
+                recording.heading.file,
+                counted(rows, "row")
+            ))
+            .advise("record more"),
+            None => problem.advise_with("give their length with", Parameter::Window.like("ROWS")),
+        })
     }
 }
 
-/// Whether it has more blank lines than a stray or two, but not one after every row.
-fn has_examples(recording: &Recording) -> bool {
-    let blanks = recording.marks.blanks.len();
-    blanks > 3 && 2 * blanks < recording.rows()
+fn is_log(recording: &Recording) -> bool {
+    recording.stretches.len() > 1 && recording.has_labels()
 }
 
-fn between_blank_lines(
-    recording: &mut Recording,
-    trained_rows: Option<usize>,
-) -> Result<Vec<Range<usize>>> {
-    const REMEDY: &str =
-        "put a blank line after each example, or give their length with --window ROWS";
+fn stretch_at(recording: &Recording, row: usize) -> usize {
+    recording
+        .stretches
+        .partition_point(|stretch| stretch.rows.end <= row)
+}
+
+pub fn marks_examples(recording: &Recording) -> bool {
+    blocks(recording).len() > 1
+}
+
+/// The rows between blank lines, or else between a sketch's messages. It is all one block if those follow
+/// every row, or pay no heed to a log's labels.
+fn blocks(recording: &Recording) -> Vec<Range<usize>> {
     let rows = recording.rows();
     let mut blocks = split(rows, recording.marks.blanks.iter().copied());
-    // Some sketches print the header or a message before each example. One or two are only restarts.
-    let by_headers = split(rows, recording.marks.restarts.iter().copied());
-    let are_alike = by_headers.len() > 1
-        && by_headers
-            .iter()
-            .all(|block| block.len() == by_headers[0].len());
-    if blocks.len() == 1 && (by_headers.len() > 3 || are_alike) {
-        blocks = by_headers;
+    // One or two messages are only restarts, unless they part the rows evenly.
+    let by_messages = split(rows, recording.marks.restarts.iter().copied());
+    let are_even = by_messages
+        .iter()
+        .all(|block| block.len() == by_messages[0].len());
+    if blocks.len() == 1 && (by_messages.len() > FEW_BLOCKS || are_even) {
+        blocks = by_messages;
     }
-
-    let lengths = || blocks.iter().map(Range::len);
-    let mode = commonest(lengths()).unwrap_or(rows);
-    let agreeing = lengths().filter(|&length| length == mode).count();
-    let fixed = agreeing > 1 && 2 * agreeing >= blocks.len();
-    let usual = if fixed { mode } else { median(lengths()) };
-    let name = &recording.heading.file;
-    match trained_rows {
-        Some(trained) if blocks.len() <= 3 && usual >= 2 * trained => bail!(Unmarked(format!(
-            "{name} has {} between blank lines where the model's examples have {trained}; put a blank line after each example, or give --window {trained}, or --events",
-            counted(usual, "row")
-        ))),
-        Some(trained) => ensure!(
-            usual < 2 * trained && 4 * usual >= trained,
-            "{name} has {} between blank lines where the model's examples have {trained}; put a blank line after each example, or give --window {trained}",
-            counted(usual, "row")
-        ),
-        // A stray blank line or two in an unbroken recording must not make it a few examples.
-        None if recording.form != Form::Text => bail!(Unmarked(format!(
-            "{name} is the only recording of its class; give --window ROWS to cut it into examples"
-        ))),
-        None => ensure!(
-            usual > 1 && (fixed || blocks.len() > 3),
-            Unmarked(format!(
-                "{name} does not show where its examples start and end; {REMEDY}"
-            ))
-        ),
-    }
-
-    // Gestures differ in length, but a fixed length that doubles has lost a blank line.
-    let too_long = if fixed {
-        usual + usual.div_ceil(2)
-    } else {
-        4 * usual
+    let is_example = |block: &&Range<usize>| {
+        block.len() > 1
+            && (!is_log(recording)
+                || stretch_at(recording, block.start) == stretch_at(recording, block.end - 1))
     };
-    if let Some(block) = blocks.iter().find(|block| block.len() >= too_long) {
-        bail!(
-            "{name}, line {}: this example has {} rows where others have {usual}; {REMEDY}",
-            recording.line(block.start),
-            block.len()
-        );
+    match 2 * blocks.iter().filter(is_example).count() >= blocks.len() {
+        true => blocks,
+        false => vec![0..rows; 1],
     }
-    // The same holds for a stray blank line within an example of fixed length.
+}
+
+/// Where nearly all blocks have one length, a sketch fixed it. So two that add up to it have a stray blank
+/// line between them, a multiple of it has lost one, and a shorter one at either end was cut off.
+fn mended(recording: &mut Recording, blocks: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let usual = commonest(blocks.iter().map(Range::len)).unwrap_or(1);
+    let agreeing = blocks.iter().filter(|block| block.len() == usual).count();
+    if agreeing < 3 || 3 * agreeing < 2 * blocks.len() {
+        return blocks;
+    }
     let mut examples: Vec<Range<usize>> = Vec::new();
     for block in blocks {
         match examples.last_mut() {
-            Some(last) if fixed && last.len() + block.len() == usual => last.end = block.end,
+            Some(last) if last.len() + block.len() == usual => last.end = block.end,
+            _ if block.len() > usual && block.len() % usual == 0 => {
+                let line = recording.line(block.start);
+                recording.heading.note(format!(
+                    "took the {} rows from line {line} for examples of {usual} rows",
+                    block.len()
+                ));
+                examples.extend(windows(&block, usual));
+            }
             _ => examples.push(block),
         }
     }
-    examples.retain(|example| {
-        let at_an_end = example.start == 0 || example.end == rows;
-        let whole = example.len() >= if fixed && at_an_end { usual } else { usual / 4 };
-        if !whole {
-            let line = recording.line(example.start);
-            recording.heading.note(format!(
-                "left out the example at line {line}, which is cut off after {} of {usual} rows",
-                example.len()
-            ));
-        }
-        whole
-    });
-    Ok(examples)
+    let rows = recording.rows();
+    for example in examples.extract_if(.., |own| {
+        own.len() < usual && (own.start == 0 || own.end == rows)
+    }) {
+        let line = recording.line(example.start);
+        recording.heading.note(format!(
+            "left out the example at line {line}, which is cut off after {} of {usual} rows",
+            example.len()
+        ));
+    }
+    examples
+}
+
+/// The whole windows that abut from the start of some rows.
+pub fn windows(rows: &Range<usize>, len: usize) -> Vec<Range<usize>> {
+    (0..rows.len() / len)
+        .map(|index| rows.start + index * len..rows.start + (index + 1) * len)
+        .collect()
 }
 
 /// The stretches of `0..rows` between rising boundaries, none of them empty.

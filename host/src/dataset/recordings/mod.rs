@@ -1,9 +1,11 @@
 //! From recordings that have their classes to the examples that they mark.
 
+mod brief;
 pub(super) mod capture;
 mod channels;
-mod cut;
+pub(super) mod cut;
 pub(super) mod log;
+mod losses;
 mod runs;
 pub(super) mod set;
 

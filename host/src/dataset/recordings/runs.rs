@@ -6,8 +6,10 @@ use anyhow::{Result, bail};
 
 use crate::dataset::classes;
 use crate::dataset::schema::Schema;
-use crate::dataset::table::labels::last_column;
-use crate::dataset::table::{columns, groups, ids, one_hot};
+use crate::dataset::table::labels::{last_column, which_label};
+use crate::dataset::table::{columns, groups, one_hot};
+use crate::error::{Parameter, Problem};
+use crate::read::names::words;
 use crate::read::names::{LABEL_NAMES, fold};
 use crate::read::options::ReadOptions;
 use crate::read::recording::Labelling;
@@ -26,7 +28,10 @@ pub fn label(
     is_log: bool,
 ) -> Result<Option<(usize, Labelling)>> {
     if let Some(name) = &options.label {
-        return Ok(Some((sheet.find("--label", name)?, Labelling::Named)));
+        return Ok(Some((
+            sheet.find(Parameter::Label, name)?,
+            Labelling::Named,
+        )));
     }
     let all = columns::candidates(sheet, options, None)?;
     let channels = model.map_or(&[][..], |model| &model.columns);
@@ -57,7 +62,7 @@ pub fn label(
         return Ok(Some((merged, Labelling::Named)));
     }
     spare.retain(|&column| changes_seldom(sheet, column) && groups::rank(sheet, column).is_none());
-    let is_called = |column: &&usize| match &ids::words(&sheet.names[**column])[..] {
+    let is_called = |column: &&usize| match &words(&sheet.names[**column])[..] {
         [word] => KINDS.contains(&word.as_str()),
         [word, filler] => {
             KINDS.contains(&word.as_str())
@@ -116,13 +121,18 @@ fn guessed_label(
         ([], true) => Ok(Some(last)),
         (&[only], last_could_be) if only == last || !last_could_be => Ok(Some(only)),
         ([], false) => bail!(
-            "{} has no column whose labels last for many rows; name it with --label, or leave out --window if each row is an example",
-            sheet.file
+            Problem::new(format!(
+                "{} has no column whose labels last for many rows",
+                sheet.file
+            ))
+            .advise_with("name it with", Parameter::Label)
+            .leave_out(Parameter::Window)
+            .outcome("if each row is an example")
         ),
-        _ => bail!(
-            "{}: more than one column could hold the classes; choose with --label",
-            sheet.file
-        ),
+        (_, last_could_be) => {
+            texts.extend((last_could_be && !texts.contains(&last)).then_some(last));
+            bail!(which_label(sheet, &texts))
+        }
     }
 }
 

@@ -3,22 +3,28 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
+use super::brief;
 use super::channels;
-use super::cut::{Knife, Unmarked, median};
+use super::cut::{Cut, Example, Knife, median, windows};
 use super::log::{Log, Span, is_damaged};
+use super::losses::Losses;
 use crate::dataset::classes::{self, Classes};
+use crate::dataset::codes::{self, Role};
 use crate::dataset::groups::Groups;
 use crate::dataset::schema::{Column, Schema};
 use crate::dataset::table::columns;
+use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, listed, quoted};
+use crate::read::heading::condensed;
 use crate::read::limits::{MAX_CLASSES, MAX_NAME_BYTES};
+use crate::read::number::is_number;
 use crate::read::options::{Logs, ReadOptions};
+use crate::read::rate::Rate;
+use crate::read::recording::Form;
 use crate::read::recording::Recording;
 
-/// The broken lines that a note lists.
-const LISTED_LINES: usize = 20;
 /// A file that is so many times longer or shorter than the others is no take.
 const UNLIKE: usize = 10;
 
@@ -38,11 +44,11 @@ pub struct Recordings {
     /// The recordings as they lie, if they were asked for or mark no examples.
     pub logs: Vec<Log>,
     /// If they mark none, what to say unless some are found.
-    pub unmarked: Option<Unmarked>,
+    pub unmarked: Option<Problem>,
     /// How the files were understood, in words.
     pub layout: String,
     /// What the user should know about how they were read.
-    pub notes: Vec<String>,
+    pub notes: Vec<Problem>,
 }
 
 /// What gives each recording its class.
@@ -81,6 +87,30 @@ impl Recordings {
         cells.checked_div(self.schema.columns.len()).unwrap_or(0)
     }
 
+    /// Makes its examples anew, as windows of so many rows.
+    pub fn cut_windows(&mut self, window: usize) {
+        let labelled = self.logs.iter().filter(|log| log.has_labels);
+        let runs = labelled
+            .flat_map(|log| &log.spans)
+            .map(|span| (span.label, span.rows.len()));
+        let (classes, mut runs) = (brief::classes(runs, window, true), Vec::new());
+        self.recut(|log, span| {
+            if std::ptr::eq(span, &log.spans[0]) {
+                let own = log
+                    .spans
+                    .iter()
+                    .filter(|span| log.has_labels && classes.contains(&span.label));
+                runs = own.map(|span| span.rows.clone()).collect();
+            }
+            let own = runs
+                .binary_search_by_key(&span.rows.start, |rows| rows.start)
+                .ok();
+            let mut all = windows(&span.rows, window);
+            all.extend(own.and_then(|index| brief::around(&runs, index, window, log.rows())));
+            all
+        });
+    }
+
     /// Makes its examples anew: the rows that `cut` finds in each span of its logs, but for damaged ones.
     pub fn recut(&mut self, mut cut: impl FnMut(&Log, &Span) -> Vec<Range<usize>>) {
         let column = self.groups.column.take();
@@ -113,7 +143,7 @@ pub fn assemble(
         layout: format!("{}, as {}", arrangement.name(), recordings[0].form.name()),
         ..Recordings::default()
     };
-    set.schema.classes = find_classes(name, &recordings, model, &mut set.notes)?;
+    set.schema.classes = find_classes(name, &recordings, options, model, &mut set.notes)?;
     let (wanted, owner) = match model {
         Some(model) => (model.schema.columns.clone(), "the model".to_owned()),
         None => channels::choose(&mut recordings, name, options)?,
@@ -122,12 +152,23 @@ pub fn assemble(
         .iter_mut()
         .map(|recording| channels::take(recording, &wanted, &owner, model.is_none()));
     let readings = readings.collect::<Result<Vec<_>>>()?;
+    if model.is_none() && recordings[0].form != Form::Sound {
+        for (place, channel) in wanted.iter().enumerate() {
+            let values = readings.iter().flat_map(|own| &own[place]);
+            codes::check(name, &channel.name, Role::Input, values, options)?;
+        }
+    }
     set.schema.columns = if model.is_some() {
         wanted
     } else {
         with_means(wanted, &readings)
     };
-    set.rate = common_rate(&recordings, model.and_then(|model| model.rate))?;
+    set.rate = common_rate(
+        name,
+        &recordings,
+        options.rate,
+        model.and_then(|model| model.rate),
+    )?;
 
     let labelled: HashSet<String> = recordings
         .iter()
@@ -137,23 +178,27 @@ pub fn assemble(
     let has_takes = arrangement != Arrangement::FilePerClass
         && recordings.len() > 1
         && (model.is_some() || recordings.len() > labelled.len());
-    let knife = Knife {
-        window: options.window,
-        trained_rows: model.map(|model| model.rows),
+    let knife = Knife::new(
+        &recordings,
+        options.window,
+        model.map(|model| model.rows),
         has_takes,
-    };
+    );
     let mut losses = Losses::default();
     let is_one_log = recordings.len() == 1 && arrangement == Arrangement::Log;
     let usual = model.map_or_else(
         || median(recordings.iter().map(Recording::rows)),
         |model| model.rows,
     );
-    let cuts: Vec<_> = (recordings.iter_mut())
-        .filter(|_| options.logs != Logs::Only)
+    let cuts = recordings.iter_mut().filter(|_| options.logs != Logs::Only);
+    let cuts = cuts
         .map(|recording| knife.cut(recording))
-        .collect();
-    let unmarked = |cut: &Result<_>| cut.as_ref().err()?.downcast_ref::<Unmarked>().cloned();
-    let unmarked: Option<Vec<_>> = cuts.iter().map(unmarked).collect();
+        .collect::<Result<Vec<_>>>()?;
+    let unmarked = cuts.iter().map(|cut| match cut {
+        Cut::Unmarked(problem) => Some(problem.clone()),
+        Cut::Examples(_) => None,
+    });
+    let unmarked: Option<Vec<_>> = unmarked.collect();
     if unmarked.is_some() || options.logs == Logs::Beside {
         let both = recordings.iter().zip(&readings);
         set.logs = both
@@ -174,10 +219,20 @@ pub fn assemble(
         return Ok(set);
     }
     for ((mut recording, readings), cut) in recordings.into_iter().zip(readings).zip(cuts) {
-        let (mut examples, rows) = (cut?, recording.rows());
+        let (mut examples, rows) = match cut {
+            Cut::Examples(examples) => (examples, recording.rows()),
+            Cut::Unmarked(problem) => return Err(problem.into()),
+        };
         let is_whole_take = has_takes && options.window.is_none() && examples.len() == 1;
         if is_whole_take && (rows > UNLIKE * usual || UNLIKE * rows < usual) {
-            recording.heading.note(format!("left it out, since it has {} where an example has about {usual}; --window cuts long ones", counted(rows, "row")));
+            recording.heading.note(
+                Problem::new(format!(
+                    "left it out, since it has {} where an example has about {usual}",
+                    counted(rows, "row")
+                ))
+                .give(Parameter::Window.like("ROWS"))
+                .outcome("to cut every file by length"),
+            );
             examples.clear();
         }
         set.add(&mut recording, &readings, examples, is_one_log, &mut losses);
@@ -188,70 +243,26 @@ pub fn assemble(
     // A log's brief labels are no loss, but a recording that was made for a class is.
     ensure!(
         !set.examples.is_empty() && (lost.is_empty() || arrangement == Arrangement::Log),
-        "{name} gives no whole example{}; record more, or give a smaller --window",
-        if lost.iter().all(String::is_empty) {
-            String::new()
-        } else {
-            format!(" of {}", listed(&lost))
-        }
+        Problem::new(match lost.iter().all(String::is_empty) {
+            true => format!("{name} gives no whole example"),
+            false => format!("{name} gives no whole example of {}", listed(&lost)),
+        })
+        .advise("record more")
+        .advise_with("give a smaller", Parameter::Window)
     );
     if !lost.is_empty() {
-        set.notes.push(format!(
-            "{name}: left out {}, which never lasts for a whole example",
-            listed(&lost)
-        ));
+        set.notes.push(
+            format!(
+                "{name}: left out {}, which never lasts for a whole example",
+                listed(&lost)
+            )
+            .into(),
+        );
     }
     set.notes = condensed(set.notes);
     set.notes
         .extend(losses.notes(name, arrangement != Arrangement::FilePerClass));
     Ok(set)
-}
-
-/// What gave no example.
-#[derive(Default)]
-struct Losses {
-    rows: usize,
-    unused_rows: usize,
-    examples: usize,
-    /// Each file that has broken lines, and those.
-    broken: Vec<(String, Vec<usize>)>,
-}
-
-impl Losses {
-    fn notes(&self, name: &str, counts_rows: bool) -> impl Iterator<Item = String> {
-        let all = self.broken.iter().flat_map(|(file, lines)| {
-            lines
-                .iter()
-                .enumerate()
-                .map(move |(index, line)| match index {
-                    0 => format!("{file}, line {line}"),
-                    _ => line.to_string(),
-                })
-        });
-        let (count, shown) = (
-            all.clone().count(),
-            all.take(LISTED_LINES).collect::<Vec<_>>().join(", "),
-        );
-        let more = if count > LISTED_LINES {
-            " and others"
-        } else {
-            ""
-        };
-        let broken = (count > 0).then(|| {
-            format!(
-                "{name}: left out {} for {}: {shown}{more}",
-                counted(self.examples, "example"),
-                counted(count, "broken line")
-            )
-        });
-        let unused = (counts_rows && self.unused_rows > 0).then(|| {
-            format!(
-                "{name}: left out {} of {} rows, which have no label or fill no window",
-                self.unused_rows, self.rows
-            )
-        });
-        broken.into_iter().chain(unused)
-    }
 }
 
 impl Recordings {
@@ -277,22 +288,14 @@ impl Recordings {
         &mut self,
         recording: &mut Recording,
         readings: &[Vec<f64>],
-        examples: Vec<Range<usize>>,
+        examples: Vec<Example>,
         is_one_log: bool,
         losses: &mut Losses,
     ) {
         let (marks, indices) = (&recording.marks, classes::indices(&self.schema.classes));
         let (mut values, mut lengths, mut used) = (Vec::new(), Vec::new(), 0);
-        for rows in examples {
-            let index = recording
-                .stretches
-                .partition_point(|stretch| stretch.rows.end <= rows.start);
-            let stretch = &recording.stretches[index];
-            let Some(class) = stretch
-                .class
-                .as_ref()
-                .filter(|_| rows.end <= stretch.rows.end || !recording.has_labels())
-            else {
+        for Example { rows, stretch } in examples {
+            let Some(class) = &recording.stretches[stretch].class else {
                 continue;
             };
             used += rows.len();
@@ -303,11 +306,11 @@ impl Recordings {
             lengths.push(rows.len() * readings.len());
             values.extend(rows.flat_map(|row| readings.iter().map(move |channel| channel[row])));
             self.labels.push(indices[&classes::key(class)]);
-            self.groups.push(&recording.source(index, is_one_log));
+            self.groups.push(&recording.source(stretch, is_one_log));
         }
         (losses.rows, losses.unused_rows) = (
             losses.rows + recording.rows(),
-            losses.unused_rows + recording.rows() - used,
+            losses.unused_rows + recording.rows().saturating_sub(used),
         );
         if !marks.damaged.is_empty() {
             losses.broken.push((
@@ -332,8 +335,9 @@ impl Recordings {
 fn find_classes(
     name: &str,
     recordings: &[Recording],
+    options: &ReadOptions,
     model: Option<Expected<'_>>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Problem>,
 ) -> Result<Vec<String>> {
     let mut spellings = HashMap::new();
     for recording in recordings {
@@ -352,7 +356,12 @@ fn find_classes(
         }
     }
     let found = Classes::new(&spellings);
-    notes.extend(found.notes.iter().map(|note| format!("{name}: {note}")));
+    notes.extend(
+        found
+            .notes
+            .iter()
+            .map(|note| Problem::new(format!("{name}: {note}"))),
+    );
     let mut all = model.map_or(Vec::new(), |model| model.schema.classes.clone());
     let known = classes::indices(&all);
     all.extend(
@@ -361,12 +370,24 @@ fn find_classes(
             .into_iter()
             .filter(|class| !known.contains_key(&classes::key(class))),
     );
-    ensure!(
-        all.len() <= MAX_CLASSES,
-        "{name} would make {} classes, over the limit of {MAX_CLASSES}; say where they are with --class-by or --label",
-        all.len()
-    );
-    Ok(all)
+    if all.len() <= MAX_CLASSES {
+        return Ok(all);
+    }
+    let are_quantities = recordings[0].has_labels() && all.iter().all(|class| is_number(class));
+    let cutting =
+        (options.window.and(Some(Parameter::Window))).or(options.rate.and(Some(Parameter::Rate)));
+    bail!(match cutting.filter(|_| are_quantities && model.is_none()) {
+        Some(parameter) => Problem::new(format!(
+            "{name} has labels that change from row to row, and such quantities are estimated from single rows"
+        ))
+        .leave_out(parameter),
+        None => Problem::new(format!(
+            "{name} would make {} classes, over the limit of {MAX_CLASSES}",
+            all.len()
+        ))
+        .advise("merge some")
+        .advise_with("say where they are with", Parameter::Pattern),
+    })
 }
 
 fn with_means(mut channels: Vec<Column>, readings: &[Vec<Vec<f64>>]) -> Vec<Column> {
@@ -383,8 +404,18 @@ fn with_means(mut channels: Vec<Column>, readings: &[Vec<Vec<f64>>]) -> Vec<Colu
     channels
 }
 
-/// The `model`'s rate, or else the files' median. All must agree with it.
-fn common_rate(recordings: &[Recording], model: Option<f32>) -> Result<Option<f32>> {
+/// The `model`'s rate, or the `given` one, or else the files' median. What is not overruled must agree.
+fn common_rate(
+    name: &str,
+    recordings: &[Recording],
+    given: Option<f64>,
+    model: Option<f32>,
+) -> Result<Option<f32>> {
+    if let Some(given) = given.and_then(Rate::known) {
+        let hertz = model.unwrap_or(given.hertz as f32);
+        given.check(name, hertz.into(), "the model's recordings")?;
+        return Ok(Some(hertz));
+    }
     let mut rates: Vec<_> = recordings
         .iter()
         .filter_map(|recording| Some((recording.rate?, &recording.heading.file)))
@@ -399,27 +430,4 @@ fn common_rate(recordings: &[Recording], model: Option<f32>) -> Result<Option<f3
         .iter()
         .try_for_each(|(rate, file)| rate.check(file, hertz.into(), owner))?;
     Ok(Some(hertz))
-}
-
-/// Where many files have the same note but for its numbers, the first speaks for them all.
-fn condensed(notes: Vec<String>) -> Vec<String> {
-    const MOST_ALIKE: usize = 3;
-    let kind = |note: &String| {
-        note.split_once(": ")
-            .map_or("", |parts| parts.1)
-            .replace(|c: char| c.is_ascii_digit(), "")
-    };
-    let mut counts = HashMap::<String, usize>::new();
-    notes
-        .iter()
-        .for_each(|note| *counts.entry(kind(note)).or_default() += 1);
-    let shown = |note: String| match counts.get_mut(&kind(&note))? {
-        0 => None,
-        1..=MOST_ALIKE => Some(note),
-        count => Some(format!(
-            "{note} (and {} more such notes)",
-            std::mem::take(count) - 1
-        )),
-    };
-    notes.into_iter().filter_map(shown).collect()
 }

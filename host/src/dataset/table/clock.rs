@@ -1,8 +1,12 @@
-//! A recording's sampling rate, from its clock.
+//! Clocks: which column is one, when each row was taken, and the sampling rate that follows.
+//!
+//! One test serves every format, since it needs only a column's name and its values.
 
 use std::ops::Range;
 
-use super::ids;
+use crate::read::heading::positional_name;
+use crate::read::names::words;
+use crate::read::number::{is_date_or_time, is_missing};
 use crate::read::rate::Rate;
 use crate::read::sheet::Sheet;
 
@@ -13,6 +17,108 @@ const UNITS: [(&[&str], f64); 4] = [
     (&["ms", "msec", "millis", "milliseconds"], 1e-3),
     (&["s", "sec", "secs", "seconds"], 1.0),
 ];
+
+/// Words that name a moment and nothing else.
+const STAMPS: [&str; 7] = [
+    "timestamp",
+    "datetime",
+    "date",
+    "unixtime",
+    "uptime",
+    "millis",
+    "micros",
+];
+/// Words that name a clock, or a measured duration.
+const CLOCKS: [&str; 7] = ["time", "stamp", "elapsed", "epoch", "clock", "ticks", "ts"];
+/// So many steps show whether a column ticks.
+const JUDGED_STEPS: usize = 10_000;
+
+/// Whether the `column` of this `name` is a clock. It must rise, though it may start again. Then its
+/// name says so, or it holds Unix times, or it ticks evenly and comes first or has no name.
+pub fn is_clock(name: &str, column: usize, values: impl Iterator<Item = f64>) -> bool {
+    let values: Vec<f64> = values
+        .filter(|value| !value.is_nan())
+        .take(JUDGED_STEPS)
+        .collect();
+    let mut steps: Vec<f64> = values.array_windows().map(|[a, b]| b - a).collect();
+    let count = |steps: &[f64], test: &dyn Fn(f64) -> bool| {
+        steps.iter().filter(|&&step| test(step)).count()
+    };
+    if count(&steps, &|step| step > 0.0) <= 5 * count(&steps, &|step| step < 0.0) {
+        return false;
+    }
+    let words = words(name);
+    let is_unit = |word: &String| {
+        UNITS
+            .iter()
+            .any(|(names, _)| names.contains(&word.as_str()))
+    };
+    let is_named = words
+        .iter()
+        .any(|word| STAMPS.contains(&word.as_str()) || CLOCKS.contains(&word.as_str()))
+        || (!words.is_empty()
+            && words.iter().all(|word| word == "t" || is_unit(word))
+            && words != ["t"]);
+    // From 2008 to 2039, in seconds or in thousandths of them.
+    let is_unix = [1.0, 1e3, 1e6, 1e9].iter().any(|unit| {
+        values
+            .iter()
+            .all(|value| (1.2e9..2.2e9).contains(&(value / unit)))
+    });
+    steps.sort_by(f64::total_cmp);
+    let usual = steps[steps.len() / 2];
+    // Steps of 1 count rows.
+    let ticks = usual > 0.0
+        && usual != 1.0
+        && 10 * count(&steps, &|step| (step - usual).abs() <= 0.3 * usual) >= 9 * steps.len();
+    let is_placed = (column == 0 || name == positional_name(column)) && steps.len() >= 19;
+    is_named || is_unix || (ticks && (is_placed || name == "t"))
+}
+
+/// The same for a sheet, whose clock may also be written as dates or times of day.
+pub fn holds_clock(sheet: &Sheet, column: usize) -> bool {
+    let values = sheet
+        .cells(column)
+        .map(|cell| sheet.value(cell).unwrap_or(f64::NAN));
+    holds_dates(sheet, column) || is_clock(&sheet.names[column], column, values)
+}
+
+fn holds_dates(sheet: &Sheet, column: usize) -> bool {
+    let mut cells = sheet
+        .cells(column)
+        .filter(|cell| !is_missing(cell))
+        .peekable();
+    cells.peek().is_some() && cells.all(is_date_or_time)
+}
+
+/// When each row of a table was taken, by the first of the `candidates` that says it for every row.
+pub fn times(sheet: &Sheet, candidates: &[usize]) -> Vec<f64> {
+    let of_column = |&column: &usize| {
+        let cells = sheet.cells(column);
+        if holds_dates(sheet, column) {
+            // Only a date that starts with its year has one reading.
+            return cells
+                .map(|cell| Some(day(cell)? * 86_400.0 + time_of_day(cell).unwrap_or(0.0)))
+                .collect();
+        }
+        // A timestamp is one in a shuffled table too.
+        let is_stamp = words(&sheet.names[column])
+            .iter()
+            .any(|word| STAMPS.contains(&word.as_str()));
+        (is_stamp || holds_clock(sheet, column))
+            .then(|| cells.map(|cell| sheet.value(cell)).collect())?
+    };
+    candidates.iter().find_map(of_column).unwrap_or_default()
+}
+
+/// A number that rises with a date such as 2024-01-31.
+fn day(cell: &str) -> Option<f64> {
+    let mut parts = cell
+        .split(['-', '/', '.', ' ', 'T'])
+        .map(|part| part.parse::<f64>().ok());
+    let (year, month, day) = (parts.next()??, parts.next()??, parts.next()??);
+    (year > 31.0).then_some((12.0 * year + month) * 31.0 + day)
+}
 
 /// What a clock's cell says, in the clock's own unit.
 pub fn time(sheet: &Sheet, cell: &str) -> Option<f64> {
@@ -45,13 +151,16 @@ pub fn rate(sheet: &Sheet, column: usize, examples: &[Range<usize>]) -> Option<R
     let step = steps
         .get(steps.len() / 2)
         .filter(|&&step| step > 0.0 && ticks >= 8.min(examples[0].len() - 1))?;
-    let words = ids::words(&sheet.names[column]);
+    rate_of_step(&sheet.names[column], *step, time_of_day(cell(0)).is_some())
+}
+
+/// The rate of a clock of this `name` that moves by `step` a row. Without a unit, the step suggests one.
+pub fn rate_of_step(name: &str, step: f64, is_in_seconds: bool) -> Option<Rate> {
+    let words = words(name);
     let named = UNITS
         .iter()
         .find(|(names, _)| words.iter().any(|word| names.contains(&word.as_str())));
-    let unit = named
-        .map(|unit| unit.1)
-        .or(time_of_day(cell(0)).map(|_| 1.0));
+    let unit = named.map(|unit| unit.1).or(is_in_seconds.then_some(1.0));
     let guess = match step {
         ..0.5 => 1.0,
         ..2e3 => 1e-3,
@@ -59,7 +168,7 @@ pub fn rate(sheet: &Sheet, column: usize, examples: &[Range<usize>]) -> Option<R
         _ => 1e-9,
     };
     let hertz = 1.0 / (step * unit.unwrap_or(guess));
-    (hertz as f32).is_normal().then_some(Rate {
+    (hertz > 0.0 && (hertz as f32).is_normal()).then_some(Rate {
         hertz,
         is_guess: unit.is_none(),
     })

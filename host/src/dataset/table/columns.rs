@@ -6,12 +6,14 @@ use anyhow::{Result, bail, ensure};
 
 use super::{groups, ids};
 use crate::dataset::schema::Column;
+use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, listed, quoted};
 use crate::read::heading::{Heading, positional_name};
 use crate::read::limits::{MAX_COLUMNS, MAX_NAME_BYTES};
 use crate::read::names::fold;
 use crate::read::number::{is_missing, is_number};
 use crate::read::options::ReadOptions;
+use crate::read::recording::Doubt;
 use crate::read::sheet::Sheet;
 
 /// The names of text columns that are written for people. Any other may be a feature in words,
@@ -35,14 +37,14 @@ pub fn candidates(
     let ignored = options
         .ignore
         .iter()
-        .map(|name| sheet.find("--ignore", name));
-    let mut ignored = ignored.collect::<Result<Vec<_>>>()?;
+        .map(|name| sheet.find(Parameter::Ignore, name));
+    let mut ignored = ignored.collect::<Result<Vec<_>, _>>()?;
     // Only a training file needs the column of groups.
     ignored.extend(
         options
             .group
             .iter()
-            .flat_map(|name| sheet.find("--group", name)),
+            .flat_map(|name| sheet.find(Parameter::Group, name)),
     );
     let kept = |column: &usize| Some(*column) != label && !ignored.contains(column);
     Ok((0..sheet.names.len()).filter(kept).collect())
@@ -60,19 +62,19 @@ pub fn holds_remarks(sheet: &Sheet, column: usize) -> bool {
 }
 
 /// Why a column is no feature, if it is none.
-pub fn reason_to_leave_out(sheet: &Sheet, options: &ReadOptions, column: usize) -> Option<String> {
+pub fn reason_to_leave_out(sheet: &Sheet, options: &ReadOptions, column: usize) -> Option<Doubt> {
     let Some(first) = sheet.cells(column).find(|cell| !is_missing(cell)) else {
-        return Some("is empty".to_owned());
+        return Some(Doubt::of_text("is empty"));
     };
     if holds_remarks(sheet, column) {
-        return Some("holds remarks".to_owned());
+        return Some(Doubt::of_text("holds remarks"));
     }
     let source = groups::rank(sheet, column).map(|_| "the source of each row");
     let kind = source.or_else(|| ids::recognise(sheet, column))?;
     match (is_number(first), options.keep_ids) {
         (true, true) => None,
-        (true, false) => Some(format!("looks like {kind}; --keep-ids keeps it")),
-        (false, _) => Some(format!("looks like {kind}")),
+        (true, false) => Some(Doubt::of_numbers(format!("looks like {kind}"))),
+        (false, _) => Some(Doubt::of_text(format!("looks like {kind}"))),
     }
 }
 
@@ -92,24 +94,35 @@ pub fn features(
 /// The columns that have no reason to be left out. The others get a note.
 pub fn without_doubts(
     sheet: &mut Heading,
-    columns: Vec<(usize, Option<String>)>,
+    columns: Vec<(usize, Option<Doubt>)>,
 ) -> Result<Vec<usize>> {
-    let mut features = Vec::new();
-    let mut reasons = Vec::new();
-    for (column, reason) in columns {
-        match reason {
-            Some(reason) => reasons.push(format!("{}, which {reason}", sheet.title(column))),
+    let (mut features, mut doubts) = (Vec::new(), Vec::new());
+    for (column, doubt) in columns {
+        match doubt {
+            Some(doubt) => doubts.push((sheet.title(column), doubt)),
             None => features.push(column),
         }
     }
-    if features.is_empty() {
-        match reasons.first() {
-            Some(reason) => bail!("{} has nothing to learn from but {reason}", sheet.file),
-            None => bail!(
-                "{} has no columns to learn from; add some, or name the character between its cells with --delimiter",
-                sheet.file
-            ),
+    let told = |start: &str, (title, doubt): &(String, Doubt)| {
+        let problem = Problem::new(format!("{start} {title}, which {}", doubt.reason));
+        match doubt.holds_numbers {
+            true => problem.give(Parameter::KeepIds).outcome("to keep it"),
+            false => problem,
         }
+    };
+    if features.is_empty() {
+        bail!(match doubts.first() {
+            Some(doubt) => told(
+                &format!("{} has nothing to learn from but", sheet.file),
+                doubt
+            ),
+            None => Problem::new(format!("{} has no columns to learn from", sheet.file))
+                .advise("add some")
+                .advise_with(
+                    "name the character between its cells with",
+                    Parameter::Delimiter
+                ),
+        });
     }
     ensure!(
         features.len() <= MAX_COLUMNS,
@@ -117,8 +130,8 @@ pub fn without_doubts(
         sheet.file,
         features.len()
     );
-    for reason in reasons {
-        sheet.note(format!("left out {reason}"));
+    for doubt in &doubts {
+        sheet.note(told("left out", doubt));
     }
     features
         .iter()
@@ -137,24 +150,24 @@ pub fn check_name(sheet: &Heading, column: usize) -> Result<()> {
 }
 
 /// Why a column of text cannot be a feature.
-pub fn text_refusal(sheet: &Sheet, column: usize, could_be_label: bool) -> String {
+pub fn text_refusal(sheet: &Sheet, column: usize, could_be_label: bool) -> Problem {
     let (argument, first) = (
         sheet.argument(column),
         sheet
             .cells(column)
             .find(|cell| !is_missing(cell) && !is_number(cell)),
     );
-    let or_label = if could_be_label {
-        format!(", or --label {argument} if it holds the classes")
-    } else {
-        String::new()
-    };
-    format!(
-        "{}: {} holds text such as {}; replace it with numbers, or give --ignore {argument} to leave it out{or_label}",
+    let what = format!(
+        "{}: {} holds text such as {}",
         sheet.file,
         sheet.title(column),
         quoted(first.unwrap_or(""))
-    )
+    );
+    let problem = Problem::new(what).offer(Parameter::Ignore.is(&argument), "leaves it out");
+    match could_be_label {
+        true => problem.offer(Parameter::Label.is(argument), "takes it for the classes"),
+        false => problem,
+    }
 }
 
 /// Whether a column has no number at all.
@@ -200,10 +213,14 @@ pub fn locate(
     }
     ensure!(
         columns.len() == wanted.len(),
-        "{} has {} where {owner} has {}, and there are no names to match them by; give it the same columns, or leave some out with --ignore",
-        sheet.file,
-        counted(candidates.len(), "feature column"),
-        wanted.len()
+        Problem::new(format!(
+            "{} has {} where {owner} has {}, and there are no names to match them by",
+            sheet.file,
+            counted(candidates.len(), "feature column"),
+            wanted.len()
+        ))
+        .advise("give it the same columns")
+        .advise_with("leave some out with", Parameter::Ignore)
     );
     if wanted.iter().any(|column| position(&column.name).is_none()) {
         sheet.note(format!(
@@ -256,10 +273,12 @@ fn by_name(
             .find(|&&column| sheet.names[column] == *name)
         {
             bail!(
-                "{} has more columns named {} than {owner}; leave one out, as with --ignore {}",
-                sheet.file,
-                quoted(name),
-                twin + 1
+                Problem::new(format!(
+                    "{} has more columns named {} than {owner}",
+                    sheet.file,
+                    quoted(name)
+                ))
+                .advise_with("leave one out, as with", Parameter::Ignore.is(twin + 1))
             );
         }
     }

@@ -4,6 +4,8 @@ use anyhow::{Result, ensure};
 
 use super::ids;
 use crate::dataset::groups::Groups;
+use crate::error::{Parameter, Problem};
+use crate::read::names::words;
 use crate::read::options::ReadOptions;
 use crate::read::sheet::Sheet;
 
@@ -27,28 +29,21 @@ const NUMBERED: &[&str] = &["run", "recording", "device", "machine"];
 /// Words that may go with them.
 const FILLERS: &[&str] = &["id", "no", "nr", "num", "number", "name", "code", "index"];
 
-/// Whether a word in a path, such as `subject3` or `p07`, names a person or a session.
-pub fn is_source(word: &str) -> bool {
-    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    stem != word
-        && (is_source_word(stem.trim_end_matches(['_', '-', ' ']))
-            || ["s", "p", "u"].contains(&stem.to_lowercase().as_str()))
-}
-
-pub fn is_source_word(word: &str) -> bool {
-    let word = word.to_lowercase();
-    word == "sub" || SOURCES.concat().contains(&word.as_str())
-}
-
-/// The column that `--group` or a usual name marks.
+/// The column that the user or a usual name marks.
 pub fn find(sheet: &Sheet, options: &ReadOptions, label: Option<usize>) -> Result<Option<usize>> {
     if let Some(wanted) = &options.group {
-        let column = sheet.find("--group", wanted)?;
+        let column = sheet.find(Parameter::Group, wanted)?;
         ensure!(
             Some(column) != label,
-            "{}: {} holds the classes, so it cannot be --group too; name the classes' column with --label",
-            sheet.grid.name,
-            sheet.title(column)
+            Problem::about(
+                Parameter::Group,
+                format!(
+                    "names {}, which holds the labels of {}",
+                    sheet.title(column),
+                    sheet.file
+                )
+            )
+            .advise("name another column")
         );
         return Ok(Some(column));
     }
@@ -61,7 +56,7 @@ pub fn find(sheet: &Sheet, options: &ReadOptions, label: Option<usize>) -> Resul
 
 /// Which of `SOURCES` a column is, if it holds text or whole numbers that repeat. Lower is wider.
 pub fn rank(sheet: &Sheet, column: usize) -> Option<usize> {
-    let mut words = ids::words(&sheet.names[column]);
+    let mut words = words(&sheet.names[column]);
     let count = words.len();
     words.retain(|word| !FILLERS.contains(&word.as_str()));
     let [word] = &words[..] else {
@@ -86,6 +81,13 @@ pub fn of_rows(sheet: &Sheet, options: &ReadOptions, label: usize) -> Result<Gro
     if let Some(column) = find(sheet, options, Some(label))? {
         sheet.cells(column).for_each(|cell| groups.push(cell));
         groups.column = Some(sheet.names[column].clone());
+    } else if sheet.grid.files.len() > 1 {
+        let files = sheet
+            .rows
+            .iter()
+            .map(|row| &sheet.grid.files[row.file as usize]);
+        files.for_each(|file| groups.push(&file.group));
+        groups.column = Some("path".into());
     }
     Ok(groups)
 }

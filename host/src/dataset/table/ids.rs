@@ -7,7 +7,8 @@
 use std::collections::HashSet;
 
 use crate::read::heading::positional_name;
-use crate::read::number::{is_missing, is_number};
+use crate::read::names::words;
+use crate::read::number::{is_date_or_time, is_missing, is_number};
 use crate::read::sheet::Sheet;
 
 /// Words that name a timestamp and nothing else.
@@ -174,28 +175,6 @@ pub fn runs_one_way(sheet: &Sheet, column: usize) -> bool {
     sheet.rows.len() >= 50 && runs(50) && runs(usize::MAX)
 }
 
-/// Whether a column is a clock, even one that ticks once a row and so looks like a counter.
-pub fn is_clock(sheet: &Sheet, column: usize) -> bool {
-    let has_unit = || {
-        words(&sheet.names[column])
-            .iter()
-            .any(|word| word != "t" && TIME_UNITS.contains(&word.as_str()))
-    };
-    match recognise(sheet, column) {
-        Some(kind) => kind == TIMESTAMP || (kind == COUNTER && has_unit()),
-        None => !sheet.has_header && ticks(sheet, column),
-    }
-}
-
-/// Whether a column of a recording rises as evenly as only a clock does.
-fn ticks(sheet: &Sheet, column: usize) -> bool {
-    let values = sheet
-        .cells(column)
-        .map(|cell| sheet.value(cell).unwrap_or(f64::NAN));
-    let is_steady = |count: usize| Series::new(values.clone().take(count).collect()).is_steady();
-    sheet.rows.len() >= 100 && is_steady(100) && is_steady(10_000)
-}
-
 struct Series {
     values: Vec<f64>,
     steps: Vec<f64>,
@@ -318,40 +297,8 @@ impl Series {
     }
 }
 
-/// The lower-case words of a name such as "Time (ms)", "sample_id" or "rowNumber".
-pub fn words(name: &str) -> Vec<String> {
-    if name.starts_with("Unnamed: ") {
-        return vec!["unnamed".to_owned()];
-    }
-    let mut spaced = String::new();
-    for c in name.chars() {
-        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-            spaced.push(' ');
-        }
-        spaced.push(c);
-    }
-    let words = spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
-}
-
 /// Whether no cell repeats another.
 pub fn distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     let mut seen = HashSet::new();
     cells.all(|cell| seen.insert(cell))
-}
-
-/// Whether a cell has the shape of 2024-01-31, 31.01.24, 31-Jan-2024 or 12:30:05.
-fn is_date_or_time(cell: &str) -> bool {
-    let digit_first = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
-    let day = cell.split([' ', 'T']).next().unwrap_or(cell);
-    let date = ['-', '/', '.'].iter().any(|&mark| {
-        let parts: Vec<&str> = day.split(mark).collect();
-        matches!(parts[..], [first, month, last] if digit_first(first) && (1..=3).contains(&month.len()) && digit_first(last))
-    });
-    let time = cell
-        .split([' ', 'T'])
-        .any(|word| word.contains(':') && word.split(':').all(digit_first));
-    (date || time) && !is_number(cell)
 }

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use super::columns;
 use crate::dataset::classes::{self, Classes};
 use crate::dataset::schema::Column;
+use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, listed};
 use crate::read::limits::{MAX_CELLS, MAX_COLUMNS, MAX_NAME_BYTES};
 use crate::read::names::fold;
@@ -129,13 +130,16 @@ impl Source {
 /// Every input of every row, with NaN for a missing one. Each source lies in its one of `columns`.
 pub fn values(sheet: &mut Sheet, sources: &[Source], columns: &[usize]) -> Result<Vec<f64>> {
     if sources.iter().all(|source| source.words.is_empty()) {
-        return sheet.numbers(columns);
+        return Ok(sheet.numbers(columns)?);
     }
     let width: usize = sources.iter().map(|source| source.words.len().max(1)).sum();
     ensure!(
         width <= MAX_COLUMNS && width * sheet.rows.len() <= MAX_CELLS,
-        "{}: its words would make {width} inputs, which is over the limit; leave some columns out with --ignore",
-        sheet.file
+        Problem::new(format!(
+            "{}: its words would make {width} inputs, which is over the limit",
+            sheet.file
+        ))
+        .advise_with("leave some columns out with", Parameter::Ignore)
     );
     let (mut values, mut start) = (vec![0.0; width * sheet.rows.len()], 0);
     for (source, &column) in sources.iter().zip(columns) {

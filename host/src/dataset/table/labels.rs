@@ -1,28 +1,34 @@
 //! Finds the column of classes, and reads it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::indicators::Source;
 use super::{columns, ids};
 use crate::dataset::classes::{self, Classes};
 use crate::dataset::schema::Schema;
-use crate::output::text::{listed, quoted};
+use crate::error::{Parameter, Problem};
+use crate::output::text::{counted, listed, quoted};
 use crate::read::grid::Row;
 use crate::read::limits::{MAX_CLASSES, MAX_NAME_BYTES};
 use crate::read::names::{LABEL_NAMES, fold};
+use crate::read::number::is_number;
 use crate::read::options::ReadOptions;
+use crate::read::options::TaskKind;
 use crate::read::sheet::Sheet;
 
-/// The column that `--label`, the model or a usual name marks as the label.
+/// Up to so many numbers are classes, if each has a few rows.
+pub const FEW_VALUES: usize = 20;
+
+/// The column that the user, the model or a usual name marks as the label.
 pub fn named_label(
     sheet: &Sheet,
     options: &ReadOptions,
     model: Option<&Schema>,
 ) -> Result<Option<usize>> {
     if let Some(wanted) = &options.label {
-        return sheet.find("--label", wanted).map(Some);
+        return Ok(Some(sheet.find(Parameter::Label, wanted)?));
     }
     let candidates = columns::candidates(sheet, options, None)?;
     let called = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
@@ -49,31 +55,134 @@ pub fn named_label(
     if found.is_empty() {
         found = called(&|name| LABEL_NAMES.contains(&fold(name).as_str()) && !is_feature(name));
     }
-    ensure!(
-        found.len() <= 1,
-        "{}: each of {} could hold the classes; choose one with --label, and leave out any copy of it with --ignore",
-        sheet.grid.name,
-        listed(found.iter().map(|&column| &sheet.names[column]))
-    );
+    ensure!(found.len() <= 1, which_label(sheet, &found));
     Ok(found.pop())
+}
+
+/// The question which of some `columns` holds the labels.
+pub fn which_label(sheet: &Sheet, columns: &[usize]) -> Problem {
+    let titles: Vec<String> = columns.iter().map(|&column| sheet.title(column)).collect();
+    let question = Problem::new(format!(
+        "{}: the labels could be in {}",
+        sheet.file,
+        titles.join(" or ")
+    ));
+    columns.iter().fold(question, |question, &column| {
+        let spellings = sheet.cells(column).filter(|cell| !is_unlabelled(cell));
+        let outcome = match holds_quantities(sheet, column) {
+            true => "a quantity".to_owned(),
+            false => classes::summary(spellings),
+        };
+        question.offer(Parameter::Label.is(sheet.argument(column)), outcome)
+    })
+}
+
+/// Whether a column has more different numbers than classes are likely to be.
+pub fn holds_quantities(sheet: &Sheet, column: usize) -> bool {
+    let mut seen = HashSet::new();
+    let mut new = sheet
+        .cells(column)
+        .filter(|cell| seen.insert(*cell) && is_number(cell));
+    new.nth(FEW_VALUES).is_some()
 }
 
 /// The last column, apart from any remarks, ids or timestamps after it.
 pub fn last_column(sheet: &Sheet, options: &ReadOptions) -> Result<usize> {
     let candidates = columns::candidates(sheet, options, None)?;
     let could_be_label = |&&column: &&usize| {
-        // A full column named "note" or "description" may well hold the classes.
-        let remarks =
-            columns::holds_remarks(sheet, column) && sheet.cells(column).any(str::is_empty);
-        !(remarks
-            || (ids::distinct(sheet.cells(column)) && ids::recognise(sheet, column).is_some()))
+        let is_id = ids::distinct(sheet.cells(column)) && ids::recognise(sheet, column).is_some();
+        !is_id && !columns::holds_remarks(sheet, column)
     };
-    Ok(candidates
+    let last = candidates
         .iter()
         .rfind(could_be_label)
-        .or(candidates.last())
-        .copied()
-        .unwrap_or(0))
+        .or(candidates.last());
+    Ok(last.copied().unwrap_or(0))
+}
+
+/// Refuses to take the `last` column for the label if another is as likely: one of words, or a first of
+/// a few whole numbers where the last has many. `features` are the columns that would be inputs.
+pub fn check_last(
+    sheet: &Sheet,
+    options: &ReadOptions,
+    last: usize,
+    features: &[usize],
+) -> Result<()> {
+    let is_text = |column: usize| columns::holds_text(sheet, column);
+    let varies = |column: usize| {
+        sheet
+            .cells(column)
+            .any(|cell| cell != sheet.grid.cell(sheet.rows[0], column))
+    };
+    let is_code = |column: usize| {
+        let is_whole = |cell| {
+            is_unlabelled(cell) || sheet.value(cell).is_some_and(|value| value.fract() == 0.0)
+        };
+        sheet.cells(column).all(is_whole) && !holds_quantities(sheet, column)
+    };
+    let is_rival = |&column: &usize| match column == features[0] {
+        true => is_text(column) || (is_code(column) && holds_quantities(sheet, last)),
+        false => is_text(column) && !is_text(last),
+    };
+    let mut rivals: Vec<usize> = features.iter().copied().filter(is_rival).collect();
+    // A column named "note" that is never empty may well hold the classes.
+    let later = columns::candidates(sheet, options, None)?
+        .into_iter()
+        .filter(|&column| column > last);
+    rivals.extend(later.filter(|&column| {
+        columns::holds_remarks(sheet, column)
+            && !sheet.cells(column).any(str::is_empty)
+            && !ids::distinct(sheet.cells(column))
+    }));
+    rivals.retain(|&column| varies(column) && options.task != Some(TaskKind::Regress));
+    rivals.push(last);
+    ensure!(rivals.len() == 1, which_label(sheet, &rivals));
+    Ok(())
+}
+
+/// Leaves out the rows that lack one of the `labels`, with a note.
+pub fn drop_unlabelled(sheet: &mut Sheet, labels: &[usize], are_quantities: bool) -> Result<()> {
+    let lacks = |sheet: &Sheet, row: Row| {
+        let mut cells = labels.iter().map(|&label| sheet.grid.cell(row, label));
+        cells.any(|cell| is_unlabelled(cell) || (are_quantities && sheet.lacks_number(cell)))
+    };
+    let dropped = sheet.drop_rows(lacks);
+    let Some(first) = dropped.first() else {
+        return Ok(());
+    };
+    ensure!(
+        !sheet.rows.is_empty(),
+        Problem::new(format!(
+            "{}: {} has a label in no row",
+            sheet.file,
+            sheet.title(labels[0])
+        ))
+        .advise("fill it in")
+        .advise_with("name another column with", Parameter::Label)
+    );
+    sheet.note(format!(
+        "left out {} with no label, starting with line {}",
+        counted(dropped.len(), "row"),
+        first.line
+    ));
+    Ok(())
+}
+
+/// Leaves out the rows whose class is not among a model's `names`, with a note.
+pub fn drop_unknown(sheet: &mut Sheet, label: usize, names: &[String]) -> Result<()> {
+    let indices = classes::indices(names);
+    let spellings = sheet.cells(label).collect::<BTreeSet<_>>().into_iter();
+    let unknown = spellings.filter(|cell| !indices.contains_key(&classes::key(cell)));
+    let unknown: BTreeSet<String> = unknown.map(str::to_owned).collect();
+    let dropped = sheet.drop_rows(|sheet, row| unknown.contains(sheet.grid.cell(row, label)));
+    ensure!(
+        !sheet.rows.is_empty(),
+        classes::none_known(&sheet.file, &unknown, names)
+    );
+    if !dropped.is_empty() {
+        sheet.note(classes::left_out(&counted(dropped.len(), "row"), &unknown));
+    }
+    Ok(())
 }
 
 /// The label column of a file read for a model, if the file has one.
@@ -138,17 +247,26 @@ pub fn find_classes(
     let (file, title) = (&sheet.grid.name, sheet.title(label));
     ensure!(
         names.len() <= MAX_CLASSES,
-        "{file}: {title} has more classes than the limit of {MAX_CLASSES}; merge some, name another column with --label, or give --task regress if they are quantities"
+        Problem::new(format!(
+            "{file}: {title} has more classes than the limit of {MAX_CLASSES}"
+        ))
+        .advise("merge some")
+        .advise_with("name another column with", Parameter::Label)
     );
     ensure!(
         named || names.len() <= 20 || names.len() < sheet.rows.len(),
-        "{file}: {title} differs in every row; name the column of classes with --label"
+        Problem::new(format!("{file}: {title} differs in every row"))
+            .advise_with("name the column of classes with", Parameter::Label)
     );
     // A constant last column is more likely a slip than a label.
     ensure!(
         names.len() > 1 || named || names.iter().all(|name| classes::numeric(name).is_none()),
-        "{file}: {title} has only one class, {}; name the column of classes with --label, or give --task anomaly",
-        listed(&names)
+        Problem::new(format!(
+            "{file}: {title} has only one class, {}",
+            listed(&names)
+        ))
+        .advise_with("name the column of classes with", Parameter::Label)
+        .give(Parameter::Task.is("anomaly"))
     );
     // Numbers can name columns, and then only the label's name gives the header away.
     let first = sheet.grid.cell(sheet.rows[0], label);
@@ -167,9 +285,13 @@ pub fn find_classes(
             || !lone
             || !own_class
             || classes::numeric(first).is_some(),
-        "{}: {} occurs nowhere else, so the line could be column names or data; give --header yes or --header no",
-        sheet.at(sheet.rows[0], label),
-        quoted(first)
+        Problem::new(format!(
+            "{}: {} occurs nowhere else, so the line could be column names or data",
+            sheet.at(sheet.rows[0], label),
+            quoted(first)
+        ))
+        .offer(Parameter::Header.is("yes"), "it names the columns")
+        .offer(Parameter::Header.is("no"), "it is a row")
     );
     for note in notes {
         sheet.note(note);
@@ -187,11 +309,6 @@ pub fn is_unlabelled(cell: &str) -> bool {
 fn label_cell(sheet: &Sheet, row: Row, label: usize) -> Result<&str> {
     let cell = sheet.grid.cell(row, label);
     ensure!(
-        !is_unlabelled(cell),
-        "{}: the label is missing; give the row a class, or remove it",
-        sheet.at(row, label)
-    );
-    ensure!(
         cell.len() <= MAX_NAME_BYTES,
         "{}: the label {} is over the limit of {MAX_NAME_BYTES} bytes; shorten it",
         sheet.at(row, label),
@@ -205,18 +322,16 @@ pub fn labels(sheet: &Sheet, label: usize, names: &[String]) -> Result<Vec<u8>> 
     let mut spellings = HashMap::<&str, Option<u8>>::new();
     let index = |&row| {
         let cell = label_cell(sheet, row, label)?;
-        match *spellings
+        let index = spellings
             .entry(cell)
-            .or_insert_with(|| indices.get(&classes::key(cell)).copied())
-        {
-            Some(index) => Ok(index),
-            None => bail!(
-                "{}: {} is not one of the model's classes ({}); correct it, or add the class with `mfld train --resume`",
+            .or_insert_with(|| indices.get(&classes::key(cell)).copied());
+        index.with_context(|| {
+            format!(
+                "{}: {} is none of the classes",
                 sheet.at(row, label),
-                quoted(cell),
-                listed(names)
-            ),
-        }
+                quoted(cell)
+            )
+        })
     };
     sheet.rows.iter().map(index).collect()
 }

@@ -10,9 +10,11 @@ pub(crate) mod one_hot;
 mod quantities;
 mod reading;
 pub(crate) mod rows;
+mod source;
 
 pub use reading::{
     looks_like_a_log, read_extending, read_labelled, read_numbers, read_quantities, read_training,
     read_unlabelled,
 };
 pub use rows::Table;
+pub use source::is_folder_of_tables;

@@ -7,41 +7,51 @@ use mfld::Output;
 
 use super::columns;
 use super::indicators::Source;
-use super::labels::is_unlabelled;
+use super::labels::{FEW_VALUES, is_unlabelled};
 use crate::dataset::classes;
+use crate::dataset::codes::{self, Role};
 use crate::dataset::schema::Schema;
+use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, listed, quoted};
 use crate::read::limits::MAX_CLASSES;
 use crate::read::names::fold;
 use crate::read::options::{ReadOptions, TaskKind};
 use crate::read::sheet::Sheet;
 
-/// Up to so many numbers are classes, if each has a few rows.
-const FEW_VALUES: usize = 20;
 /// More whole numbers than this are quantities, in a column that is the label only because it comes last.
 const MANY_VALUES: usize = 64;
 
-/// The columns that `--label a,b` lists, unless that is one column's name.
+/// The columns that a label such as `a,b` lists, unless that is one column's name.
 pub fn listed_labels(sheet: &Sheet, options: &ReadOptions) -> Result<Option<Vec<usize>>> {
-    let is_list = |list: &&String| list.contains(',') && sheet.find("--label", list).is_err();
+    let is_list =
+        |list: &&String| list.contains(',') && sheet.find(Parameter::Label, list).is_err();
     let Some(list) = options.label.as_ref().filter(is_list) else {
         return Ok(None);
     };
-    let found = list.split(',').map(|name| sheet.find("--label", name));
-    let found = found.collect::<Result<Vec<_>>>()?;
+    let found = list
+        .split(',')
+        .map(|name| sheet.find(Parameter::Label, name));
+    let found = found.collect::<Result<Vec<_>, _>>()?;
     ensure!(
         found.iter().collect::<HashSet<_>>().len() == found.len(),
-        "--label names a column twice; name each once"
+        Problem::about(Parameter::Label, "names a column twice").advise("name each once")
     );
     ensure!(
         found.len() <= Output::MAX,
-        "--label names {} columns, over the limit of {} outputs",
-        found.len(),
-        Output::MAX
+        Problem::about(
+            Parameter::Label,
+            format!(
+                "names {} columns, over the limit of {} outputs",
+                found.len(),
+                Output::MAX
+            )
+        )
     );
     ensure!(
         options.task.is_none_or(|task| task == TaskKind::Regress),
-        "only a regressor has several labels; give --label one column, or leave out --task"
+        Problem::new("only a regressor has several labels")
+            .advise_with("name one column with", Parameter::Label)
+            .leave_out(Parameter::Task)
     );
     Ok(Some(found))
 }
@@ -87,13 +97,19 @@ pub fn are_quantities(
                 || are_ordered(&levels, features, rows))
     };
     if are_quantities {
-        sheet.note(format!(
-            "took {title} for a quantity, since it has {count} values; if they are classes, give --task classify"
-        ));
+        sheet.note(
+            Problem::new(format!(
+                "took {title} for a quantity, since it has {count} values"
+            ))
+            .give(Parameter::Task.is("classify"))
+            .outcome("if they are classes"),
+        );
     } else if is_many {
-        sheet.note(format!(
-            "took the {count} numbers of {title} for classes; if they are quantities, give --task regress"
-        ));
+        sheet.note(
+            Problem::new(format!("took the {count} numbers of {title} for classes"))
+                .give(Parameter::Task.is("regress"))
+                .outcome("if they are quantities"),
+        );
     }
     are_quantities
 }
@@ -117,32 +133,30 @@ fn are_ordered(levels: &[(f64, Vec<usize>)], features: &[f64], rows: usize) -> b
 }
 
 /// The values of the `labels`, row by row.
-pub fn values(sheet: &Sheet, labels: &[usize]) -> Result<Vec<f64>> {
+pub fn values(sheet: &Sheet, options: &ReadOptions, labels: &[usize]) -> Result<Vec<f64>> {
     let values = sheet.numbers(labels)?;
-    if let Some(place) = values.iter().position(|value| value.is_nan()) {
-        bail!(
-            "{}: the label is missing; give the row a value, or remove it",
-            sheet.at(
-                sheet.rows[place / labels.len()],
-                labels[place % labels.len()]
-            )
-        );
+    for (output, &label) in labels.iter().enumerate() {
+        let own = values.iter().skip(output).step_by(labels.len());
+        codes::check(&sheet.file, &sheet.names[label], Role::Label, own, options)?;
     }
     Ok(values)
 }
 
 /// The same for training, where each must vary.
-pub fn training_values(sheet: &Sheet, labels: &[usize]) -> Result<Vec<f64>> {
-    let values = values(sheet, labels)?;
+pub fn training_values(sheet: &Sheet, options: &ReadOptions, labels: &[usize]) -> Result<Vec<f64>> {
+    let values = values(sheet, options, labels)?;
     for (output, &label) in labels.iter().enumerate() {
         columns::check_name(sheet, label)?;
         let mut own = values[output..].iter().step_by(labels.len());
         ensure!(
             own.any(|&value| value as f32 != values[output] as f32),
-            "{}: {} is {} in every row, to seven digits, so there is nothing to estimate; name another column with --label",
-            sheet.file,
-            sheet.title(label),
-            values[output]
+            Problem::new(format!(
+                "{}: {} is {} in every row, to seven digits, so there is nothing to estimate",
+                sheet.file,
+                sheet.title(label),
+                values[output]
+            ))
+            .advise_with("name another column with", Parameter::Label)
         );
     }
     Ok(values)
@@ -158,13 +172,19 @@ pub fn labels_for(
     if let Some(label) = &options.label {
         let named = match listed_labels(sheet, options)? {
             Some(labels) => labels,
-            None => vec![sheet.find("--label", label)?],
+            None => vec![sheet.find(Parameter::Label, label)?],
         };
         ensure!(
             named.len() == outputs.len(),
-            "--label names {}, and the model estimates {}; give one for each",
-            counted(named.len(), "column"),
-            listed(outputs)
+            Problem::about(
+                Parameter::Label,
+                format!(
+                    "names {}, and the model estimates {}",
+                    counted(named.len(), "column"),
+                    listed(outputs)
+                )
+            )
+            .advise("name one for each")
         );
         return Ok(named.into_iter().map(Some).collect());
     }
@@ -195,9 +215,13 @@ pub fn required(sheet: &Sheet, labels: &[Option<usize>], schema: &Schema) -> Res
     let each = |(label, name): (&Option<usize>, &String)| match label {
         Some(label) => Ok(*label),
         None => bail!(
-            "{} has no column {} of true values; add it, or name it with --label",
-            sheet.file,
-            quoted(name)
+            Problem::new(format!(
+                "{} has no column {} of true values",
+                sheet.file,
+                quoted(name)
+            ))
+            .advise("add it")
+            .advise_with("name it with", Parameter::Label)
         ),
     };
     labels.iter().zip(&schema.classes).map(each).collect()

@@ -4,13 +4,20 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use super::clock;
 use super::indicators::{self, Source};
-use super::labels::{find_classes, label_for, labels, last_column, named_label, spellings};
+use super::labels::{
+    check_last, drop_unknown, drop_unlabelled, find_classes, holds_quantities, label_for, labels,
+    last_column, named_label, spellings,
+};
 use super::rows::Table;
+use super::source;
 use super::{columns, groups, ids, one_hot, quantities};
 use crate::dataset::classes::{self, Classes};
+use crate::dataset::codes::{self, Role};
 use crate::dataset::groups::Groups;
 use crate::dataset::schema::{Column, Schema};
+use crate::error::{Parameter, Problem};
 use crate::output::text::quoted;
 use crate::read::limits::MAX_CLASSES;
 use crate::read::options::{ReadOptions, TaskKind};
@@ -21,7 +28,7 @@ const LONG_RUN: usize = 20;
 
 /// Reads a table to train on, and works out its schema. The path `-` is standard input.
 pub fn read_training(path: &Path, options: &ReadOptions) -> Result<Table> {
-    let mut sheet = Sheet::read(path, options, Default::default(), Kind::Table)?;
+    let mut sheet = source::open(path, options, None)?;
     let listed = quantities::listed_labels(&sheet, options)?;
     let mut named = match &listed {
         Some(labels) => labels.first().copied(),
@@ -40,33 +47,29 @@ pub fn read_training(path: &Path, options: &ReadOptions) -> Result<Table> {
     }
     columns::check_name(&sheet, label)?;
     let outputs = listed.unwrap_or(vec![label]);
+    let may_be_quantities = options.task.map_or_else(
+        || outputs.len() > 1 || holds_quantities(&sheet, label),
+        |task| task == TaskKind::Regress,
+    );
+    drop_unlabelled(&mut sheet, &outputs, may_be_quantities)?;
     let mut candidates = columns::candidates(&sheet, options, None)?;
     candidates.retain(|column| !outputs.contains(column));
     let features = columns::features(&mut sheet, options, &candidates)?;
-    // Words could be the classes themselves, if they come first or the last column has none.
-    let mut texts = features
-        .iter()
-        .filter(|&&column| named.is_none() && columns::holds_text(&sheet, column));
-    if let Some(&rival) =
-        texts.find(|&&column| column == features[0] || !columns::holds_text(&sheet, label))
-    {
-        bail!(
-            "{}: either {} or {} could hold the classes; give --label {} or --label {}",
-            sheet.file,
-            sheet.title(rival),
-            sheet.title(label),
-            sheet.argument(rival),
-            sheet.argument(label)
-        );
+    if named.is_none() {
+        check_last(&sheet, options, label, &features)?;
     }
     if let Some(&column) = features
         .iter()
         .find(|&&column| !options.keep_ids && ids::runs_one_way(&sheet, column))
     {
         let (title, argument) = (sheet.title(column), sheet.argument(column));
-        sheet.note(format!("is in the order of {title}; if that is an id or a clock, it gives the label away, so give --ignore {argument}"));
+        sheet.note(
+            Problem::new(format!("is in the order of {title}"))
+                .give(Parameter::Ignore.is(argument))
+                .outcome("if that is an id or a clock, since it then gives the label away"),
+        );
     }
-    let (described, values) = inputs(&mut sheet, &features)?;
+    let (described, values) = inputs(&mut sheet, options, &features)?;
 
     let (classes, labels, targets);
     if outputs.len() > 1
@@ -78,7 +81,7 @@ pub fn read_training(path: &Path, options: &ReadOptions) -> Result<Table> {
             .collect();
         (labels, targets) = (
             vec![0; sheet.rows.len()],
-            quantities::training_values(&sheet, &outputs)?,
+            quantities::training_values(&sheet, options, &outputs)?,
         );
     } else {
         classes = find_classes(&mut sheet, options, label, named.is_some())?;
@@ -94,18 +97,27 @@ pub fn read_training(path: &Path, options: &ReadOptions) -> Result<Table> {
         labels,
         targets,
         groups: groups::of_rows(&sheet, options, label)?,
+        times: clock::times(&sheet, &candidates),
         notes: sheet.heading.notes,
     })
 }
 
 /// The inputs that these columns give, and their values with the empty cells filled.
-fn inputs(sheet: &mut Sheet, features: &[usize]) -> Result<(Vec<Column>, Vec<f64>)> {
+fn inputs(
+    sheet: &mut Sheet,
+    options: &ReadOptions,
+    features: &[usize],
+) -> Result<(Vec<Column>, Vec<f64>)> {
     let sources = features
         .iter()
         .map(|&column| Source::of(sheet, column))
         .collect::<Result<Vec<_>>>()?;
     let mut values = indicators::values(sheet, &sources, features)?;
     let names: Vec<String> = sources.iter().flat_map(Source::inputs).collect();
+    for (input, name) in names.iter().enumerate() {
+        let own = values.iter().skip(input).step_by(names.len());
+        codes::check(&sheet.file, name, Role::Input, own, options)?;
+    }
     let described = columns::describe(names.iter(), values.chunks(names.len()));
     columns::fill(sheet, &mut values, &described);
     Ok((described, values))
@@ -140,7 +152,7 @@ pub fn looks_like_a_log(Table { values, labels, .. }: &Table) -> bool {
 fn all_normal(mut sheet: Sheet, options: &ReadOptions) -> Result<Table> {
     let candidates = columns::candidates(&sheet, options, None)?;
     let features = columns::features(&mut sheet, options, &candidates)?;
-    let (columns, values) = inputs(&mut sheet, &features)?;
+    let (columns, values) = inputs(&mut sheet, options, &features)?;
     Ok(Table {
         targets: Vec::new(),
         schema: Schema {
@@ -151,6 +163,7 @@ fn all_normal(mut sheet: Sheet, options: &ReadOptions) -> Result<Table> {
         values,
         labels: vec![0; sheet.rows.len()],
         groups: groups::of_rows(&sheet, options, usize::MAX)?,
+        times: clock::times(&sheet, &candidates),
         notes: sheet.heading.notes,
     })
 }
@@ -166,14 +179,25 @@ pub fn read_extending(path: &Path, options: &ReadOptions, schema: &Schema) -> Re
 }
 
 fn labelled(path: &Path, options: &ReadOptions, schema: &Schema, may_grow: bool) -> Result<Table> {
-    let (sheet, label) = read_like(path, options, schema)?;
+    let (mut sheet, label) = read_like(path, options, schema)?;
     let Some(label) = label else {
-        bail!(
-            "{} has no column {} of the model's classes; add it, or name it with --label",
-            sheet.grid.name,
+        ensure!(
+            !path.is_dir(),
+            "{} is a folder with no column {}, but the model was trained on a table; give a table with its columns",
+            sheet.file,
             quoted(&schema.label)
         );
+        bail!(
+            Problem::new(format!(
+                "{} has no column {} of the model's classes",
+                sheet.file,
+                quoted(&schema.label)
+            ))
+            .advise("add it")
+            .advise_with("name it with", Parameter::Label)
+        );
     };
+    drop_unlabelled(&mut sheet, &[label], false)?;
     let mut schema = schema.clone();
     if may_grow {
         let Classes { mut names, .. } = Classes::new(&spellings(&sheet, label)?);
@@ -184,6 +208,8 @@ fn labelled(path: &Path, options: &ReadOptions, schema: &Schema, may_grow: bool)
             "{} takes the model past the limit of {MAX_CLASSES} classes; merge some",
             sheet.grid.name
         );
+    } else {
+        drop_unknown(&mut sheet, label, &schema.classes)?;
     }
     let labels = labels(&sheet, label, &schema.classes);
     // Rows that may add a class are to be trained on.
@@ -213,15 +239,14 @@ pub fn read_quantities(
     schema: &Schema,
     needs_values: bool,
 ) -> Result<Table> {
-    let sheet = Sheet::read(path, options, schema.known(), Kind::Table)?;
-    let (found, rows) = (
-        quantities::labels_for(&sheet, options, schema)?,
-        sheet.rows.len(),
-    );
-    let targets = match needs_values {
-        true => quantities::values(&sheet, &quantities::required(&sheet, &found, schema)?)?,
-        false => Vec::new(),
-    };
+    let mut sheet = source::open(path, options, Some(schema))?;
+    let (found, mut targets) = (quantities::labels_for(&sheet, options, schema)?, Vec::new());
+    if needs_values {
+        let labels = quantities::required(&sheet, &found, schema)?;
+        drop_unlabelled(&mut sheet, &labels, true)?;
+        targets = quantities::values(&sheet, options, &labels)?;
+    }
+    let rows = sheet.rows.len();
     let mut options = options.clone();
     let others = found.iter().skip(1).flatten();
     options
@@ -240,7 +265,7 @@ fn read_like(
     options: &ReadOptions,
     schema: &Schema,
 ) -> Result<(Sheet, Option<usize>)> {
-    let mut sheet = Sheet::read(path, options, schema.known(), Kind::Table)?;
+    let mut sheet = source::open(path, options, Some(schema))?;
     let merged = if options.label.is_none() {
         one_hot::merge_like(&mut sheet, schema)?
     } else {
@@ -309,6 +334,7 @@ fn in_columns_of(
         labels: Vec::new(),
         targets: Vec::new(),
         groups: Groups::default(),
+        times: clock::times(&sheet, &candidates),
         notes: sheet.heading.notes,
     })
 }

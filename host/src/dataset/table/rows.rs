@@ -2,6 +2,7 @@
 
 use crate::dataset::groups::Groups;
 use crate::dataset::schema::Schema;
+use crate::error::Problem;
 
 /// Rows of finite numbers, with their classes.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +15,10 @@ pub struct Table {
     /// Row after row, the value of each output, if the labels are quantities. Every class is then 0.
     pub targets: Vec<f64>,
     pub groups: Groups,
+    /// When each row was taken, in any unit, or nothing if no column is a clock.
+    pub times: Vec<f64>,
     /// What the user should know about how the file was read.
-    pub notes: Vec<String>,
+    pub notes: Vec<Problem>,
 }
 
 impl Table {

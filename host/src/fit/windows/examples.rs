@@ -11,8 +11,9 @@ use super::ridge::{self, Score};
 use super::validation::Validation;
 use crate::dataset::Recordings;
 use crate::dataset::Table;
-use crate::dataset::following::{refusal, whole_or_windows, windows};
+use crate::dataset::following::{refusal, whole_or_windows};
 use crate::dataset::{Log, Span};
+use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, listed};
 
 /// The windows that are tried double from the first of these to at most the second.
@@ -72,12 +73,15 @@ pub fn find_examples(set: &mut Recordings) -> Result<bool> {
         .filter(|(own, usual)| own.len() >= FEWEST_BURSTS && (WINDOWS.0..=longest).contains(usual));
     let gestures: Vec<usize> = gestures.map(|(_, &usual)| usual).collect();
     let is_cut = gestures.len() < (usual.len() - 1).max(1);
+    const UNMARKED: &str = "the recordings mark no examples, so mfld";
     let how = if is_cut {
         let rows = choose_window(set, &lengths)?;
-        format!(
-            "chose a window of {}; --window sets another",
+        Problem::new(format!(
+            "{UNMARKED} chose a window of {}",
             counted(rows, "row")
-        )
+        ))
+        .give(Parameter::Window.like("ROWS"))
+        .outcome("for another")
     } else {
         let rows = rank(gestures, 0.5);
         set.recut(|_, span| whole_or_windows(span, rows));
@@ -86,16 +90,20 @@ pub fn find_examples(set: &mut Recordings) -> Result<bool> {
         } else {
             "labelled stretch"
         };
-        format!("took each {kind} for an example; --window cuts them by length")
+        Problem::new(format!("{UNMARKED} took each {kind} for an example"))
+            .give(Parameter::Window.like("ROWS"))
+            .outcome("to cut them by length")
     };
-    set.notes
-        .push(format!("the recordings mark no examples, so mfld {how}"));
+    set.notes.push(how);
     let lost = set.drop_empty_classes(0);
     if !lost.is_empty() {
-        set.notes.push(format!(
-            "left out {}, which never lasts for a whole example",
-            listed(&lost)
-        ));
+        set.notes.push(
+            format!(
+                "left out {}, which never lasts for a whole example",
+                listed(&lost)
+            )
+            .into(),
+        );
     }
     Ok(is_cut)
 }
@@ -190,7 +198,7 @@ fn choose_window(set: &mut Recordings, lengths: &[Vec<usize>]) -> Result<usize> 
         best = steady.last().map(|rows| (rows, Score::NOTHING));
     }
     for rows in tried.take_while(is_enough).filter(|_| lengths.len() > 1) {
-        set.recut(|_, span| windows(&span.rows, rows));
+        set.cut_windows(rows);
         let validation = Validation::new(set, true);
         let mut score = Score::NOTHING;
         for families in [Families::BANDS, Families::LADDER, Families::STATISTICS] {
@@ -216,6 +224,6 @@ fn choose_window(set: &mut Recordings, lengths: &[Vec<usize>]) -> Result<usize> 
         }
     }
     let (rows, _) = best.ok_or_else(|| refusal(set))?;
-    set.recut(|_, span| windows(&span.rows, rows));
+    set.cut_windows(rows);
     Ok(rows)
 }

@@ -7,17 +7,24 @@ use anyhow::Result;
 use super::examples::{beats_rows, find_examples};
 use crate::dataset::Recordings;
 use crate::dataset::Table;
+use crate::dataset::check_suits_table;
 use crate::dataset::{Data, part};
 use crate::dataset::{layouts, table};
+use crate::error::{Parameter, Problem};
 use crate::read::options::{ReadOptions, TaskKind};
 use crate::read::text;
 
 /// Reads what a new model will learn from: a table, or recordings.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
     let path = &part(path, false);
-    if layouts::is_recordings(path) || options.window.is_some() || options.axes.is_some() {
+    let is_cut = options.window.is_some() || options.axes.is_some() || options.rate.is_some();
+    if path.is_dir() && !is_cut && table::is_folder_of_tables(path, options)? {
+        return Ok(Data::Table(table::read_training(path, options)?).noted());
+    }
+    if layouts::is_recordings(path) || is_cut {
         return of_recordings(layouts::read_training(path, options)?, options);
     }
+    check_suits_table(path, options)?;
     let table = table::read_training(path, options);
     let of_classes = table.as_ref().ok().filter(|table| table.targets.is_empty());
     let may_be_log = !options.is_table
@@ -28,7 +35,14 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
     }
     let mut table = table?;
     if may_be_log && table.targets.is_empty() {
-        table.notes.push(format!("{}: is read as a table, so each row is classified alone; if it is a sensor's log, give --window ROWS", text::name(path)));
+        table.notes.push(
+            Problem::new(format!(
+                "{}: is read as a table, so each row is classified alone",
+                text::name(path)
+            ))
+            .give(Parameter::Window.like("ROWS"))
+            .outcome("if it is a sensor's log"),
+        );
     }
     Ok(Data::Table(table).noted())
 }
@@ -46,10 +60,14 @@ fn as_log(path: &Path, options: &ReadOptions, table: Option<&Table>) -> Option<D
     (table.is_some() || pauses.count() > 1).then_some(())?;
     let is_cut = find_examples(&mut set).ok()?;
     beats_rows(&set, is_cut, table).ok()?.then_some(())?;
-    set.notes.push(format!(
-            "{}: is read as a sensor's log, since windows tell its classes far better than rows do; --table classifies each row alone",
+    set.notes.push(
+        Problem::new(format!(
+            "{}: is read as a sensor's log, since windows tell its classes far better than rows do",
             path.display()
-        ));
+        ))
+        .give(Parameter::Table)
+        .outcome("to classify each row alone"),
+    );
     Some(with_rows(set, is_cut))
 }
 
