@@ -3,11 +3,12 @@
 //! `{class}`, `{group}` and `*` each stand for part of one name, and `**` for any folders. Where a name
 //! could be parted in several ways, the class takes as much as it can.
 
-use crate::error::{Parameter, Problem};
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use regex::Regex;
+
+use crate::error::{Parameter, Problem};
 
 /// What each placeholder stands for. The longer of two that start alike comes first.
 const PLACEHOLDERS: [(&str, &str); 5] = [

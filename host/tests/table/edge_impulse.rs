@@ -77,6 +77,30 @@ fn the_index_gives_the_classes_whole_or_a_line_a_file() {
 }
 
 #[test]
+fn an_export_may_have_no_part_for_testing() {
+    let tree =
+        Tree::of_takes(|_, index| (format!("training/sample.a{index}b.json"), one_take(index)));
+    tree.write("training/info.labels", index(&renamed().1));
+    tree.assert_whole("", "");
+    assert_refused(tree.read("", "--delimiter ;"), &["leave out --delimiter"]);
+}
+
+#[test]
+fn a_clock_among_the_sensors_is_no_channel() {
+    let tree = Tree::of_takes(|class, index| {
+        let rows = readings(index, ROWS).into_iter().zip(0..);
+        let rows = Vec::from_iter(rows.map(|([x, y], row)| [20 * row, x, y]));
+        let sensors = ["millis", "x", "y"].map(|name| json!({ "name": name }));
+        let sample = json!({ "payload": { "sensors": sensors, "values": rows } });
+        (
+            format!("{class}.{}x7.json", index % TAKES),
+            sample.to_string(),
+        )
+    });
+    assert_eq!(tree.assert_whole("", "").rate, Some(50.0));
+}
+
+#[test]
 fn an_unlabelled_sample_is_left_out() {
     let (tree, mut files) = renamed();
     tree.write("pour.a99b.json", one_take(99));

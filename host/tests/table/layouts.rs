@@ -229,6 +229,16 @@ fn a_folder_of_logs_of_a_quantity_is_a_table_with_a_group_for_each_file() {
 }
 
 #[test]
+fn files_whose_labels_do_not_last_are_one_table() {
+    let tree = Tree::new();
+    tree.write("january.csv", CLEAN);
+    tree.write("february.csv", CLEAN);
+    let data = tree.data("", "").unwrap();
+    assert!(matches!(data, Data::Table(_)));
+    assert_eq!(data.labels(), clean().labels.repeat(2));
+}
+
+#[test]
 fn a_log_for_each_person_with_numbers_for_labels_needs_its_column_named_once() {
     let tree = Tree::new();
     for person in 0..2 {

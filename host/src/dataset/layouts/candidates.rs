@@ -196,7 +196,10 @@ fn patterns(found: &[Found], depth: usize) -> Vec<(String, Source)> {
             Source::Stem,
         ));
     }
-    let is_alike = |other: &Found| names::fields(other.name()).len() == fields.len();
+    let is_alike = |other: &Found| {
+        names::fields(other.name()).len() == fields.len()
+            && names::before_tag(other.name()).is_none()
+    };
     if (2..=MOST_FIELDS).contains(&fields.len()) && found.iter().all(is_alike) {
         for own in (0..fields.len()).filter(|&own| fields[own].kind != Kind::Tag) {
             let part = |index: usize| {

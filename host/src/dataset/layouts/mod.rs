@@ -5,7 +5,6 @@ mod choice;
 pub(super) mod found;
 mod lines;
 mod names;
-
 mod placing;
 mod reading;
 mod sensors;

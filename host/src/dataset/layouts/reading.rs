@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::found::{Found, Labels};
 use super::{lines, placing, sensors, strays};
@@ -10,11 +10,10 @@ use crate::dataset::folder::{self, Entry};
 use crate::dataset::recordings::capture;
 use crate::dataset::recordings::set::{Expected, Recordings, assemble};
 use crate::dataset::schema::Schema;
-use crate::error::Parameter;
+use crate::error::{Parameter, Problem};
 use crate::output::text::listed;
-
 use crate::read::options::{ReadOptions, TaskKind};
-use crate::read::recording::Recording;
+use crate::read::recording::{Form, Recording};
 use crate::read::{edge_impulse, text, wav};
 
 /// Whether `path` can only be recordings, and no table.
@@ -66,12 +65,8 @@ pub fn read(
         let recording = read_file(path, options, schema, is_log)?;
         (vec![Found::new(entries.remove(0), recording)], Vec::new())
     };
-    let folder = if path.is_dir() {
-        path
-    } else {
-        path.parent().unwrap_or(path)
-    };
-    edge_impulse::apply_labels(folder, found.iter_mut().map(|found| &mut found.recording))?;
+    check_options(&name, &found, options)?;
+    apply_indexes(path, &mut found)?;
     for Found { recording, .. } in &mut found {
         for column in options
             .ignore
@@ -115,6 +110,45 @@ pub fn read(
     let mut set = assemble(&name, recordings, arrangement, options, model)?;
     set.notes.splice(0..0, notes);
     Ok(set)
+}
+
+/// Refuses what concerns only text, if there is none.
+fn check_options(name: &str, found: &[Found], options: &ReadOptions) -> Result<()> {
+    let given = [
+        (options.label.is_some(), Parameter::Label),
+        (options.group.is_some(), Parameter::Group),
+        (options.axes.is_some(), Parameter::Axes),
+        (options.delimiter.is_some(), Parameter::Delimiter),
+        (options.decimal.is_some(), Parameter::Decimal),
+        (options.header.is_some(), Parameter::Header),
+        (options.encoding.is_some(), Parameter::Encoding),
+    ];
+    let has_text = found.iter().any(|own| own.recording.form == Form::Text);
+    if let Some(&(_, parameter)) = given.iter().find(|own| own.0 && !has_text) {
+        let form = found[0].recording.form.name();
+        let what = format!("is for rows of text, and {name} has only {form}");
+        bail!(Problem::about(parameter, what).leave_out(parameter));
+    }
+    Ok(())
+}
+
+/// Gives recordings the labels of Edge Impulse's indexes: that of DATA, and then those of its folders.
+fn apply_indexes(data: &Path, found: &mut [Found]) -> Result<()> {
+    let mut apply = |folder: &Path| {
+        edge_impulse::apply_labels(folder, found.iter_mut().map(|found| &mut found.recording))
+    };
+    if !data.is_dir() {
+        return apply(data.parent().unwrap_or(data));
+    }
+    apply(data)?;
+    for entry in data.read_dir()? {
+        let folder = entry?.path();
+        let mut indexes = edge_impulse::INDEXES.iter();
+        if indexes.any(|index| folder.join(index).is_file()) {
+            apply(&folder)?;
+        }
+    }
+    Ok(())
 }
 
 fn read_file(

@@ -5,10 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::dataset::folder::own_name;
-
 use super::found::Found;
-
+use crate::dataset::folder::own_name;
 use crate::read::heading::Heading;
 use crate::read::names::fold;
 use crate::read::recording::{Form, Recording, Stretch};

@@ -17,6 +17,8 @@ use crate::read::text;
 
 /// So many of a folder's files are looked at to tell what it holds, since the first may be a stray.
 const JUDGED_FILES: usize = 3;
+/// A log's labels last for at least so many rows, on average.
+const SHORTEST_RUN: usize = 4;
 
 fn read(path: &Path, options: &ReadOptions, model: Option<&Schema>, kind: Kind) -> Result<Sheet> {
     Sheet::read(
@@ -82,7 +84,8 @@ pub fn open(path: &Path, options: &ReadOptions, model: Option<&Schema>) -> Resul
     Ok(sheet)
 }
 
-/// Whether each row of a folder's files is an example, since its label is a quantity or the user says so.
+/// Whether each row of a folder's files is an example, since its label is a quantity or does not
+/// last, or the user says so.
 pub fn is_folder_of_tables(path: &Path, options: &ReadOptions) -> Result<bool> {
     let entries = folder::list(path, options)?.entries;
     if options.class_by.is_some() || entries[0].said.class.is_some() {
@@ -103,7 +106,9 @@ pub fn is_folder_of_tables(path: &Path, options: &ReadOptions) -> Result<bool> {
         }
         if let Ok(Some(label)) = named_label(&sheet, options, None) {
             let may_regress = options.task.is_none() || is_regress;
-            return Ok(options.is_table || (may_regress && holds_quantities(&sheet, label)));
+            return Ok(options.is_table
+                || (may_regress && holds_quantities(&sheet, label))
+                || is_shuffled(&sheet, label));
         }
     }
     // Recordings are named by their quantities, as in 1200/take-1.csv.
@@ -125,4 +130,10 @@ pub fn is_folder_of_tables(path: &Path, options: &ReadOptions) -> Result<bool> {
         );
     }
     Ok(options.is_table)
+}
+
+/// Whether a label changes too often for any window to have one.
+fn is_shuffled(sheet: &Sheet, label: usize) -> bool {
+    let pairs = sheet.cells(label).zip(sheet.cells(label).skip(1));
+    SHORTEST_RUN * pairs.filter(|(a, b)| a != b).count() > sheet.rows.len()
 }
