@@ -75,6 +75,15 @@ impl<N: Number> Valued<N> {
         &self.values[row * self.outputs..][..self.outputs]
     }
 
+    /// A copy of some of `rows`, with their part of the `exact` values of all.
+    pub fn picked(rows: &Rows<N>, exact: &[f64], picks: &[usize]) -> Self {
+        let outputs = exact.len() / rows.count();
+        let values = picks
+            .iter()
+            .flat_map(|row| &exact[row * outputs..][..outputs]);
+        Self::new(rows.select(picks), values.copied().collect(), outputs)
+    }
+
     /// The same quantities, for other forms of the rows.
     pub fn with_rows<M: Number>(&self, rows: Rows<M>) -> Valued<M> {
         Valued::new(rows, self.exact.clone(), self.outputs)

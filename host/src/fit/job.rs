@@ -6,17 +6,18 @@ use mfld::model::Task as Record;
 use mfld::{Neuron, Number, Sampling, Shape};
 
 use super::features::Constraints;
-use super::holdout::{Basis, Pool};
+use super::holdout::{Basis, Pool, unseen};
 use super::input::Input;
 use super::limits::DEFAULT_KEEP;
-use super::recipe::Effort;
+use super::recipe::{Effort, Recipe};
 use super::run::{Engine, History, Run, Stage};
 use super::setup::Setup;
 use super::task::{Purpose, Task};
 use super::transform::Transform;
-use crate::dataset::{Description, Valued};
+use crate::dataset::{Data, Description, Valued};
 use crate::error::{Parameter, Problem};
 use crate::model::ModelFile;
+use crate::output::text::counted;
 use crate::runtime::memory::Memory;
 
 pub struct Job<'a, N, T> {
@@ -65,15 +66,12 @@ impl<'a, N: Number, T: Task> Job<'a, N, T> {
             None => T::describe::<N>(&data, &recipe)?,
         };
         let examples = T::training_examples(&data, &description, &recipe, resumed.as_ref())?;
-        let read_test = |path| {
-            let data = T::read(&description, path, &recipe.reading, Purpose::Testing)?;
-            T::examples(&data, &description)
-        };
+        let test = test_examples::<N, T>(&recipe, &description, &data, &examples)?;
         let old = resumed.as_ref().and_then(|model| model.task.as_ref());
         let old = old.map(|(record, _)| *record);
         let mut setup = Setup {
             task: T::KIND,
-            test: recipe.test_path().map(read_test).transpose()?,
+            test,
             train: Pool::new(examples, &data),
             record: Record {
                 unfinished_on: Some(checksum),
@@ -255,6 +253,33 @@ impl<'a, N: Number, T: Task> Job<'a, N, T> {
             .check::<N>()
             .context("these settings cannot be used")
     }
+}
+
+/// The examples of any test data, less those that are among the `examples` of the training `data`.
+fn test_examples<N: Number, T: Task>(
+    recipe: &Recipe<'_>,
+    description: &Description,
+    data: &Data,
+    examples: &Valued<N>,
+) -> Result<Option<Valued<N>>> {
+    let Some(path) = recipe.test_path() else {
+        return Ok(None);
+    };
+    let test = T::read(description, path, &recipe.reading, Purpose::Testing)?;
+    let (all, new) = (
+        T::examples(&test, description)?,
+        unseen(&test, data, &examples.rows),
+    );
+    let name = path.display();
+    if new.is_empty() {
+        log::info!("{name}: all of its examples are training data too, so it gives no score");
+        return Ok(None);
+    }
+    if let seen @ 1.. = all.rows.count() - new.len() {
+        let seen = counted(seen, "example");
+        log::info!("{name}: the score leaves out {seen} that the training data has too");
+    }
+    Ok(Some(Valued::picked(&all.rows, &all.exact, &new)))
 }
 
 /// What a resumed model says of its data, which the user may repeat but not change.

@@ -1,4 +1,8 @@
-//! Widens a column whose clip would merge classes that lie far out.
+//! Rescales a column in which the usual scaler would merge classes that its readings tell apart.
+//!
+//! That happens where the clip cuts off several classes that lie far out, and where classes lie decades
+//! apart, so that the spread of the highest leaves the lowest no room. Such a column gets the centre and
+//! the bend that keep its two closest classes furthest apart.
 
 use anyhow::Result;
 use mfld::{Number, Scaling, Trainer};
@@ -7,6 +11,12 @@ use crate::dataset::Rows;
 
 /// A class that reaches this share of the clip could be taken for one beyond it.
 const NEAR_CLIP: f64 = 0.625;
+/// Classes that are closer than this share of the clip are crowded, if a bend gives them `WORTH_BENDING`
+/// times the room.
+const CROWDED: f64 = 1.0 / 16.0;
+const WORTH_BENDING: f64 = 3.0;
+/// More rows of a class add little to its quartiles.
+const MOST_ROWS: usize = 101;
 
 /// A class's quartiles in one column, about that column's centre.
 #[derive(Clone, Copy)]
@@ -16,6 +26,7 @@ struct Class {
 }
 
 pub fn widen<N: Number>(trainer: &mut Trainer<'_, N>, rows: &Rows<N>) -> Result<()> {
+    let rows = &rows.some_of_each(trainer.shape().classes, MOST_ROWS);
     // A lone row may be a glitch.
     let classes: Vec<Vec<usize>> = (0..trainer.shape().classes)
         .map(|class| rows.of_class(class))
@@ -30,12 +41,7 @@ pub fn widen<N: Number>(trainer: &mut Trainer<'_, N>, rows: &Rows<N>) -> Result<
                 width: quartile(3) - quartile(1),
             }
         };
-        // Most of a class can be past 4 standard deviations only if it is rare.
-        let may_be_far = classes.iter().any(|own| 8 * own.len() < rows.count());
-        may_be_far
-            .then(|| apart(scaling, classes.iter().map(class).collect()))
-            .flatten()
-            .unwrap_or(scaling)
+        apart(scaling, classes.iter().map(class).collect()).unwrap_or(scaling)
     };
     let scalings: Vec<Scaling> = trainer.scalings().enumerate().map(widened).collect();
     if trainer.scalings().ne(scalings.iter().copied()) {
@@ -55,10 +61,13 @@ fn apart(scaling: Scaling, mut classes: Vec<Class>) -> Option<Scaling> {
     let is_merged = |outer: Class, inner: Class, side: f64| {
         share(side * outer.middle) > 1.0 && share(side * inner.middle + inner.width) > NEAR_CLIP
     };
-    if !distinct
+    let is_clipped = (distinct.clone())
+        .any(|pair| is_merged(pair[1], pair[0], 1.0) || is_merged(pair[0], pair[1], -1.0));
+    let gaps = distinct
         .clone()
-        .any(|pair| is_merged(pair[1], pair[0], 1.0) || is_merged(pair[0], pair[1], -1.0))
-    {
+        .map(|pair| share(pair[1].middle) - share(pair[0].middle));
+    let closest = gaps.reduce(f64::min)?;
+    if !is_clipped && closest >= CROWDED {
         return None;
     }
     let bulk = f64::from(scaling.limit / scaling.gain);
@@ -85,19 +94,27 @@ fn apart(scaling: Scaling, mut classes: Vec<Class>) -> Option<Scaling> {
     };
     let centers = distinct
         .clone()
-        .map(|pair| f64::midpoint(pair[0].middle, pair[1].middle))
+        .map(|pair| boundary(pair[0], pair[1]))
         .chain([0.0]);
-    let knees = ((bulk / 8.0).log2() as i32..=reach((0.0, 0.0)).log2() as i32)
+    let gaps = distinct.clone().map(|pair| pair[1].middle - pair[0].middle);
+    let knees = ((gaps.fold(bulk, f64::min) / 8.0).log2() as i32..=reach((0.0, 0.0)).log2() as i32)
         .map(|octave| f64::from(octave).exp2())
         .chain([0.0]);
     let choices = centers.flat_map(|center| knees.clone().map(move |knee| (center, knee)));
     let best = choices.max_by(|a, b| room(a).total_cmp(&room(b)))?;
-    Some(Scaling {
+    (is_clipped || room(&best) > WORTH_BENDING * closest).then(|| Scaling {
         center: scaling.center + best.0 as f32,
         gain: scaling.limit / reach(best) as f32,
         knee: best.1 as f32,
         ..scaling
     })
+}
+
+/// The point between two classes that leaves the wider one more room.
+fn boundary(low: Class, high: Class) -> f64 {
+    let spare = (high.middle - low.middle) / 100.0;
+    let share = (low.width + spare) / (low.width + high.width + 2.0 * spare);
+    low.middle + share * (high.middle - low.middle)
 }
 
 /// The bend of a [`Scaling`].

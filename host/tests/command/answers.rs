@@ -210,11 +210,6 @@ fn calibration_does_not_unlearn_states_that_keep_recurring() {
         "rows.csv",
         (0..960).map(|row| (states[row % 48].clone(), usize::from(row % 3 == 0))),
     );
-    assert_eq!(
-        folder.number(
-            "train rows.csv --test rows.csv --transform none",
-            "test_accuracy"
-        ),
-        1.0
-    );
+    folder.run("train rows.csv --transform none --out m");
+    assert_eq!(folder.number("eval m rows.csv", "accuracy"), 1.0);
 }

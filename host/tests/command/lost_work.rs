@@ -93,7 +93,7 @@ fn whatever_takes_an_unfinished_model_says_so_and_other_data_starts_anew() {
     folder.table("other.csv", Noise::new(2).clusters(&[0, 1], 40));
     stopped(
         &folder,
-        "train @rows.csv --test @rows.csv --steps 300 --out @half",
+        "train @rows.csv --test @other.csv --steps 300 --out @half",
         150,
     )
     .unwrap();
@@ -228,7 +228,8 @@ fn an_input_is_never_an_output_under_any_name() {
 fn high_effort_that_is_stopped_saves_nothing() {
     let folder = Folder::new();
     folder.table("rows.csv", Noise::new(1).clusters(&[0, 1], 40));
-    let line = "train @rows.csv --test @rows.csv --effort high --out @m";
+    folder.table("other.csv", Noise::new(2).clusters(&[0, 1], 40));
+    let line = "train @rows.csv --test @other.csv --effort high --out @m";
     assert!(
         stopped(&folder, line, 100)
             .unwrap()

@@ -74,9 +74,10 @@ fn a_float_model_converts_to_integers_and_trains_on() {
         assert!(gaps.len() >= 40 && gaps.iter().all(|&gap| gap < 0.05));
         assert!(gaps.iter().sum::<f64>() < 0.002 * gaps.len() as f64);
         for start in ["i16", "f32 --number i16"] {
-            let line =
-                format!("train {train} --test {test} --steps 20 --step-size 0.01 --resume {start}");
-            assert!(folder.number(&line, "test_accuracy") > 0.97);
+            folder.run(&format!(
+                "train {train} --steps 20 --step-size 0.01 --resume {start} --out more"
+            ));
+            assert!(folder.number(&format!("eval more {test}"), "accuracy") > 0.97);
         }
     }
 }

@@ -127,7 +127,7 @@ fn a_window_is_not_tested_against_its_neighbours() {
 }
 
 #[test]
-fn coarse_readings_and_sorted_tables_are_still_held_out_by_the_row() {
+fn coarse_readings_and_sorted_tables_still_score_well() {
     let (folder, mut noise) = (Folder::new(), Noise::new(7));
     folder.table(
         "xor.csv",
@@ -149,13 +149,14 @@ fn coarse_readings_and_sorted_tables_are_still_held_out_by_the_row() {
         (0..140).map(|row| (states[row % 7].clone(), row % 7 % 3)),
     );
     assert!(folder.notes("train sorted.csv").contains("--ignore x0"));
-    for name in ["xor.csv", "sorted.csv", "states.csv"] {
-        let report = folder.json(&format!("train {name}"));
-        assert!(
-            report["held_out_by"] == "rows at random"
-                && report["test_accuracy"].as_f64().unwrap() > 0.94,
-            "{report}"
-        );
+    // The rows nearest to a boundary of the sorted table are held out together.
+    for (name, least) in [
+        ("xor.csv", 0.94),
+        ("sorted.csv", 0.75),
+        ("states.csv", 0.94),
+    ] {
+        let accuracy = folder.number(&format!("train {name}"), "test_accuracy");
+        assert!(accuracy > least, "{name}: {accuracy}");
     }
 }
 
@@ -170,10 +171,10 @@ fn the_report_names_the_label_the_baseline_and_a_class_that_is_never_found() {
     let text = folder.run(line);
     assert!(
         text.contains("the column \"state\"")
-            && text.contains("always answering \"k0\" gives 98.00%"),
+            && text.contains("always answering \"k0\" gives 97.85%"),
         "{text}"
     );
-    assert_eq!(folder.number(line, "test_baseline_accuracy"), 0.98);
+    assert_eq!(folder.number(line, "test_baseline_accuracy"), 91.0 / 93.0);
     for line in [line, "eval m rare.csv"] {
         assert!(folder.notes(line).contains("never finds \"k1\""), "{line}");
     }
@@ -186,7 +187,108 @@ fn a_glitch_does_not_make_copies_of_the_other_rows() {
     rows[77].0.fill(1e9);
     folder.table("rows.csv", rows);
     assert_eq!(
-        folder.json("train rows.csv --steps 9 --transform none")["held_out_by"],
-        "rows at random"
+        folder.json("train rows.csv --steps 9 --transform none")["test_rows"],
+        120
     );
+}
+
+/// Noise that changes slowly.
+fn wander(noise: &mut Noise, rows: usize) -> Vec<f64> {
+    let mut value = noise.next();
+    let step = |_| {
+        value = 0.99 * value + 0.14 * noise.next();
+        value
+    };
+    (0..rows).map(step).collect()
+}
+
+#[test]
+fn slow_noise_scores_nothing_beside_a_falling_battery_or_from_nodes_in_turn() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(11));
+    let series: Vec<Vec<f64>> = (0..15).map(|_| wander(&mut noise, 600)).collect();
+    let line = |node: usize, row: usize| {
+        let cells = series[5 * node..][..5]
+            .iter()
+            .map(|own| format!("{:.4}", own[row]));
+        Vec::from_iter(cells).join(",") + "\n"
+    };
+    let battery = (0..600).map(|row| format!("{},{}", 4200 - row / 4, line(0, row)));
+    folder.write(
+        "battery.csv",
+        "mv,a,b,c,d,target\n".to_owned() + &String::from_iter(battery),
+    );
+    let nodes = (0..900).map(|row| line(row % 3, row / 3));
+    folder.write(
+        "nodes.csv",
+        "a,b,c,d,target\n".to_owned() + &String::from_iter(nodes),
+    );
+    for name in ["battery.csv", "nodes.csv"] {
+        let r2 = folder.number(&format!("train {name} --steps 500"), "test_r2");
+        assert!(r2 < 0.4, "{name}: {r2}");
+    }
+}
+
+#[test]
+fn training_rows_are_left_out_of_the_test() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(12));
+    let rows: Vec<_> = (0..150).map(|_| (noise.row(4), noise.coin())).collect();
+    folder.table("rows.csv", rows[..100].to_vec());
+    folder.table("mixed.csv", rows[70..].to_vec());
+    for task in ["", " --task anomaly", " --label x3 --ignore state"] {
+        let train =
+            |test: &str| folder.json(&format!("train rows.csv --steps 20 --test {test}{task}"));
+        assert_eq!(train("mixed.csv")["test_rows"], 50, "{task}");
+        assert_eq!(train("rows.csv")["held_out"], true, "{task}");
+    }
+    let notes = folder.notes("train rows.csv --steps 20 --test mixed.csv");
+    assert!(notes.contains("leaves out 30 examples"), "{notes}");
+}
+
+#[test]
+fn a_fine_quantity_on_an_offset_is_scored_against_the_file() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(13));
+    let rows: Vec<_> = (0..200)
+        .map(|_| noise.next())
+        .map(|heat| (heat, 1e7 + heat))
+        .collect();
+    let lines = rows
+        .iter()
+        .map(|(heat, hertz)| format!("{heat:.3},{hertz}\n"));
+    folder.write(
+        "clock.csv",
+        "heat,hz\n".to_owned() + &String::from_iter(lines),
+    );
+    assert!(
+        folder
+            .notes("train clock.csv --steps 300 --out m")
+            .contains("steps of 1;")
+    );
+    let values = folder.predicted("m clock.csv", 0).into_iter().zip(&rows);
+    let squares = values.map(|(value, row)| (value.parse::<f64>().unwrap() - row.1).powi(2));
+    let (rmse, report) = (
+        (squares.sum::<f64>() / 200.0).sqrt(),
+        folder.json("eval m clock.csv"),
+    );
+    assert!(
+        rmse > 0.2 && (report["rmse"].as_f64().unwrap() - rmse).abs() < 1e-6,
+        "{rmse}: {report}"
+    );
+    assert!(report["coverage"].as_f64().unwrap() > 0.85, "{report}");
+}
+
+#[test]
+fn classes_that_lie_decades_apart_are_told_apart() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(14));
+    for (classes, decades) in [(5, 1.5), (4, 1.0), (7, 1.0)] {
+        let row = |row: usize| {
+            let ohms = 10_f64.powf(decades * (row % classes) as f64 + 0.07 * noise.next());
+            (vec![ohms, noise.next()], row % classes)
+        };
+        folder.table("gas.csv", (0..350).map(row));
+        assert_eq!(
+            folder.number("train gas.csv --no-calibration", "test_accuracy"),
+            1.0,
+            "{classes}"
+        );
+    }
 }

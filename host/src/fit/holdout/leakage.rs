@@ -1,34 +1,34 @@
-//! What the readings themselves show of which rows are related.
+//! Leakage groups: rows that repeat one another, exactly or nearly, and so cannot test each other.
 
 use std::collections::{HashMap, HashSet};
 
 use mfld::Number;
 
-use crate::dataset::Rows;
+use crate::dataset::{Data, Rows};
 
-/// A table is a run if some column follows its last row this closely, within a class.
-const FOLLOWS: f64 = 0.5;
 /// Rows are copies if they differ by this much of a column's spread within classes, in the mean square.
 const COPY: f64 = 0.02;
-/// Copies are sought in tables of up to so many rows, if so many rows show that there are some.
+/// Copies are sought in tables of up to `MOST_SEARCHED` rows, if a sample of `PROBES` rows shows some.
 const MOST_SEARCHED: usize = 30_000;
 const PROBES: usize = 100;
 /// Larger knots are clusters.
 const MOST_COPIES: usize = 30;
 /// So few different rows are the states of a machine, which will come again.
 const FEW_STATES: usize = 20;
+/// Test data with a larger share of training rows was not gathered apart from them.
+const MOST_REPEATS: f64 = 0.25;
 
 /// For each row, the first that it repeats. Where new rows will repeat the old ones too, each is its own.
 pub fn twins<N: Number>(rows: &Rows<N>) -> Vec<u32> {
-    let twins = copies(rows).unwrap_or_else(|| {
-        let mut firsts = HashMap::<&[u8], u32>::new();
-        let first = |row: usize| {
-            *firsts
-                .entry(bytemuck::cast_slice(rows.row(row)))
-                .or_insert(row as u32)
-        };
-        (0..rows.count()).map(first).collect()
-    });
+    let twins = copies(rows).unwrap_or_else(|| exact_twins(rows));
+    match are_coarse(rows, &twins) {
+        true => (0..rows.count() as u32).collect(),
+        false => twins,
+    }
+}
+
+/// Whether there are so few possible rows that new ones will repeat these.
+fn are_coarse<N: Number>(rows: &Rows<N>, twins: &[u32]) -> bool {
     let different = twins
         .iter()
         .zip(0..)
@@ -44,15 +44,54 @@ pub fn twins<N: Number>(rows: &Rows<N>) -> Vec<u32> {
     let fits = |possible: usize, column: usize| {
         Some(possible * levels(column)).filter(|&possible| possible <= 4 * different)
     };
-    if (different <= FEW_STATES && rows.count() >= 10 * different)
+    (different <= FEW_STATES && rows.count() >= 10 * different)
         || (0..rows.inputs).try_fold(1, fits).is_some()
-    {
-        return (0..rows.count() as u32).collect();
-    }
-    twins
 }
 
-/// The same for copies with a little noise or rounding, if the rows come in such knots. Merely crowded
+/// The examples of `test` that may score a model of `train`, whose readings are `rows`. Those that repeat a
+/// training example may not, unless such repeats are few, and no commoner than within the training data.
+pub fn unseen<N: Number>(test: &Data, train: &Data, rows: &Rows<N>) -> Vec<usize> {
+    let mut counts = HashMap::<&[u8], usize>::new();
+    for example in examples(train) {
+        *counts.entry(example).or_default() += 1;
+    }
+    let tested = test.labels().len();
+    let new = examples(test).enumerate();
+    let new = new.filter(|(_, example)| !counts.contains_key(example));
+    let new: Vec<usize> = new.map(|(index, _)| index).collect();
+    let repeated: usize = counts.values().filter(|&&count| count > 1).sum();
+    let expected = (repeated * tested) as f64 / train.labels().len() as f64;
+    let usual = (expected + 3.0 * expected.sqrt()).min(MOST_REPEATS * tested as f64);
+    match (tested - new.len()) as f64 <= usual || are_coarse(rows, &exact_twins(rows)) {
+        true => (0..tested).collect(),
+        false => new,
+    }
+}
+
+/// The values of each example, as the file has them.
+fn examples(data: &Data) -> impl Iterator<Item = &[u8]> {
+    let (cells, width) = match data {
+        Data::Table(table) => (&table.values[..], table.schema.columns.len()),
+        Data::Recordings(..) => (&[][..], 1),
+    };
+    let recorded = data.examples().iter().map(Vec::as_slice);
+    cells
+        .chunks(width)
+        .chain(recorded)
+        .map(bytemuck::cast_slice)
+}
+
+fn exact_twins<N: Number>(rows: &Rows<N>) -> Vec<u32> {
+    let mut firsts = HashMap::<&[u8], u32>::new();
+    let first = |row: usize| {
+        *firsts
+            .entry(bytemuck::cast_slice(rows.row(row)))
+            .or_insert(row as u32)
+    };
+    (0..rows.count()).map(first).collect()
+}
+
+/// Each row's first copy with a little noise or rounding, if the rows come in such knots. Merely crowded
 /// rows have many more neighbours at three times the distance.
 fn copies<N: Number>(rows: &Rows<N>) -> Option<Vec<u32>> {
     let count = Some(rows.count()).filter(|&count| count <= MOST_SEARCHED)?;
@@ -102,58 +141,4 @@ fn copies<N: Number>(rows: &Rows<N>) -> Option<Vec<u32>> {
         found.unwrap_or(row) as u32
     };
     Some((0..count).map(first).collect())
-}
-
-/// How far each row lies from its class's mean, in one column.
-fn deviations<N: Number>(rows: &Rows<N>, column: usize) -> Vec<f64> {
-    let (mut sums, counts) = ([0.0; 256], rows.counts(256));
-    let class = |row: usize| usize::from(rows.labels[row]);
-    (0..rows.count()).for_each(|row| sums[class(row)] += rows.value(row, column));
-    (0..rows.count())
-        .map(|row| rows.value(row, column) - sums[class(row)] / counts[class(row)] as f64)
-        .collect()
-}
-
-/// If a table's rows are a run, how many it takes for one to be forgotten. One that is sorted by a
-/// column is none, since a run's clock has been left out.
-pub fn memory<N: Number>(rows: &Rows<N>) -> Option<usize> {
-    let pairs: Vec<usize> = (1..rows.count())
-        .filter(|&row| rows.labels[row] == rows.labels[row - 1])
-        .collect();
-    let counts = rows.counts(256);
-    let mut closest = 0.0_f64;
-    for column in 0..rows.inputs {
-        let steps = || {
-            pairs
-                .iter()
-                .map(|&row| rows.value(row, column) - rows.value(row - 1, column))
-        };
-        let [rises, falls] = [1.0, -1.0].map(|way| steps().filter(|step| step * way > 0.0).count());
-        match rises.min(falls) {
-            0 if 5 * rises.max(falls) > pairs.len() => return None,
-            // A setting that changes now and then says nothing either way.
-            0 => continue,
-            _ => {}
-        }
-        let (deviations, class) = (deviations(rows, column), |row: usize| {
-            usize::from(rows.labels[row])
-        });
-        // Signs, so that no outlier decides.
-        let is_above = |row: usize| deviations[row] > 0.0;
-        let (mut above, mut changes) = ([(0.0, 0.0); 256], 0.0);
-        for &row in &pairs {
-            let (sum, count) = &mut above[class(row)];
-            (*sum, *count) = (*sum + f64::from(is_above(row)), *count + 1.0);
-            changes += f64::from(is_above(row) != is_above(row - 1));
-        }
-        let by_chance: f64 = above
-            .iter()
-            .map(|&(sum, count)| 2.0 * sum * (count - sum) / f64::max(count, 1.0))
-            .sum();
-        if by_chance - changes > 4.0 * by_chance.sqrt() {
-            closest = closest.max((std::f64::consts::PI * changes / by_chance / 2.0).cos());
-        }
-    }
-    let longest = rows.count() / (10 * counts.iter().filter(|&&count| count > 0).count());
-    (closest > FOLLOWS).then(|| ((-3.0 / closest.min(0.9999).ln()).ceil() as usize).min(longest))
 }

@@ -4,5 +4,6 @@ mod leakage;
 mod pool;
 mod split;
 
+pub use leakage::unseen;
 pub use pool::{Basis, Pool};
 pub use split::{Split, folds};

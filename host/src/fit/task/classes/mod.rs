@@ -152,9 +152,7 @@ impl Task for Classes {
             let labels = held.map(|&row| pool.rows.labels[row]);
             labels.collect::<HashSet<_>>().len()
         };
-        let is_by_row = matches!(pool.basis, Basis::Rows | Basis::Repeats);
-        let turns = (1..splits.len())
-            .find(|&turns| is_by_row || classes(&splits[..turns]) == classes(&splits));
+        let turns = (1..splits.len()).find(|&turns| classes(&splits[..turns]) == classes(&splits));
         splits.truncate(turns.unwrap_or(usize::MAX));
         splits
     }

@@ -7,13 +7,21 @@ const COVERAGE: f64 = 0.9;
 
 /// The size that a new error stays within nine times in ten. Under nine errors give their largest.
 pub fn margin<'a>(folds: impl IntoIterator<Item = &'a Errors>) -> f32 {
-    let mut sizes: Vec<f64> = folds.into_iter().flat_map(Errors::sizes).collect();
+    let (mut sizes, mut largest) = (Vec::new(), 0.0_f32);
+    for fold in folds {
+        sizes.extend(fold.sizes());
+        largest = (fold.0.iter()).fold(largest, |most, (_, own)| most.max(own.value.abs()));
+    }
     sizes.sort_by(f64::total_cmp);
     let rank = (COVERAGE * (sizes.len() + 1) as f64).ceil() as usize;
-    sizes
-        .get(rank - 1)
-        .or(sizes.last())
-        .map_or(0.0, |&size| size as f32)
+    let size = sizes.get(rank - 1).or(sizes.last());
+    // The ends of a narrower interval would be rounded to the value itself.
+    size.map_or(0.0, |&size| (size as f32).max(step_at(largest)))
+}
+
+/// The distance from `value` to the next `f32`.
+pub fn step_at(value: f32) -> f32 {
+    value.abs().next_up() - value.abs()
 }
 
 /// The margin of a model of all rows, whose errors on those are `own`. The folds' models, whose margin is `held`, had a fifth

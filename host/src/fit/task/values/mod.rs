@@ -23,10 +23,13 @@ use crate::fit::setup::Setup;
 use crate::fit::transform::Transform;
 use crate::fit::{features, limits};
 use crate::model::ModelFile;
+use crate::output::text::quoted;
 use style::Style;
 
 /// Fewer rows leave none to hold out.
 const FEWEST_ROWS: usize = 5;
+/// Rounding shows in the errors once a step of `f32` is this share of a quantity's spread.
+const COARSEST_STEP: f32 = 0.01;
 
 /// The task of a regressor.
 pub struct Values;
@@ -79,6 +82,18 @@ impl Task for Values {
             rows >= FEWEST_ROWS,
             "a regressor needs at least {FEWEST_ROWS} rows, and there are {rows}; add more"
         );
+        let examples = setup.train.all_examples();
+        for (name, output) in (setup.description.schema.classes.iter()).zip(examples.fit_outputs())
+        {
+            let step = intervals::step_at(output.center);
+            if step > COARSEST_STEP * output.spread {
+                log::info!(
+                    "an answer has seven digits, so {} is told only in steps of {step}; subtract {} from it for finer ones",
+                    quoted(name),
+                    output.center
+                );
+            }
+        }
         Ok(Self)
     }
 
