@@ -85,7 +85,7 @@ class Bench:
         (header, rows), tests, shares = self.watch("train"), self.watch("test")[1], []
         for label in sorted({row[-1] for row in rows}):
             self.write("t.csv", header, [row for row in rows if row[-1] != label])
-            self.train("t.csv", "--test", "t.csv", *WATCH, "--no-calibration", "--out", "m.mfld")
+            self.train("t.csv", *WATCH, "--no-calibration", "--out", "m.mfld")
             parts = ([row for row in tests if (row[-1] == label) == is_left] for is_left in (True, False))
             shares.append(refused(*(self.strangeness(self.write("t.csv", header, part)) for part in parts)))
         print(f"{'watch':24} {fmean(shares):.1f}%\nmean {fmean([*means, fmean(shares)]):.1f}%")
@@ -96,7 +96,7 @@ class Bench:
         labels = sorted({row[-1] for row in rows})
         for left in ["", *labels]:
             self.write("t.csv", header, [row for row in rows if row[-1] != left])
-            self.train("t.csv", "--test", "t.csv", *WATCH, "--out", f"without-{left}.mfld")
+            self.train("t.csv", *WATCH, "--out", f"without-{left}.mfld")
         results: dict[str, list[list[float]]] = {}
 
         def teach(model: str, lesson: Rows) -> dict[str, list[float]]:

@@ -50,7 +50,7 @@ macro_rules! parameters {
 parameters! {
     // Reading data.
     Axes, Class, ClassBy, Decimal, Delimiter, Encoding, Events, Group, Header, Ignore, KeepIds,
-    Label, Missing, Pattern, Rate, Table, Task, Window,
+    Label, Missing, Pattern, Rate, Table, Task, Use, Window,
     // Training.
     Batch, Centres, ClassWeight, Effort, Features, Flash, Hop, Neuron, NoCalibration, NoExamples,
     Number, Particles, Ram, Resume, Sampling, Smoothing, Transform,

@@ -231,7 +231,10 @@ pub struct Reading {
     /// Leave a column out, by name or number (may be repeated)
     #[arg(long, value_name = "COLUMN")]
     ignore: Vec<String>,
-    /// Train on numeric row counters, ids and timestamps too
+    /// Train on a column even if it looks like a counter or gives the label away (may be repeated)
+    #[arg(long = "use", value_name = "COLUMN")]
+    used: Vec<String>,
+    /// Train on every such column of numbers, timestamps too
     #[arg(long)]
     keep_ids: bool,
     /// A number or word that marks a missing value, such as -200 (may be repeated); "none" if every number is real
@@ -276,6 +279,7 @@ impl Reading {
             task,
             group,
             ignore,
+            used,
             keep_ids,
             missing,
             rate,
@@ -294,6 +298,7 @@ impl Reading {
             task,
             group,
             ignore,
+            used,
             keep_ids,
             missing,
             rate,

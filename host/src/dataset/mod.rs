@@ -10,6 +10,7 @@ mod codes;
 mod description;
 pub(crate) mod folder;
 pub mod following;
+mod giveaway;
 mod groups;
 pub mod layouts;
 mod pattern;

@@ -21,7 +21,13 @@ impl<'a> Input<'a> {
     pub fn read(recipe: Recipe<'a>, resumed: Option<ModelFile>) -> Result<Self> {
         let (path, options) = (recipe.data, &recipe.reading);
         let data = match &resumed {
-            None => windows::read(path, options)?,
+            None => {
+                let data = windows::read(path, options)?;
+                if let Data::Recordings(set, ..) = &data {
+                    set.check_channels(&recipe.data_name(), options)?;
+                }
+                data
+            }
             Some(model) => {
                 let is_regressor = |asked| asked == TaskKind::Regress;
                 ensure!(

@@ -13,6 +13,8 @@ pub struct ReadOptions {
     pub group: Option<String>,
     /// The columns to leave out.
     pub ignore: Vec<String>,
+    /// The columns that are inputs, even if they look like counters or give the label away.
+    pub used: Vec<String>,
     /// Whether counters, ids and timestamps are features too.
     pub keep_ids: bool,
     /// What stands for a missing value, beside the usual marks. With [`NO_CODE`], every other number is real.

@@ -148,11 +148,10 @@ fn coarse_readings_and_sorted_tables_still_score_well() {
         "states.csv",
         (0..140).map(|row| (states[row % 7].clone(), row % 7 % 3)),
     );
-    assert!(folder.notes("train sorted.csv").contains("--ignore x0"));
     // The rows nearest to a boundary of the sorted table are held out together.
     for (name, least) in [
         ("xor.csv", 0.94),
-        ("sorted.csv", 0.75),
+        ("sorted.csv --use x0", 0.75),
         ("states.csv", 0.94),
     ] {
         let accuracy = folder.number(&format!("train {name}"), "test_accuracy");
@@ -226,6 +225,49 @@ fn slow_noise_scores_nothing_beside_a_falling_battery_or_from_nodes_in_turn() {
         let r2 = folder.number(&format!("train {name} --steps 500"), "test_r2");
         assert!(r2 < 0.4, "{name}: {r2}");
     }
+}
+
+#[test]
+fn a_shuffled_log_is_held_out_by_its_clock() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(15));
+    let rows = sources().into_iter().enumerate();
+    let timed = rows.map(|(row, (values, label))| {
+        (
+            [vec![row as f64 + 0.1 * noise.next()], values].concat(),
+            label,
+        )
+    });
+    folder.table("log.csv", shuffled(&Vec::from_iter(timed)));
+    folder.write(
+        "log.csv",
+        String::from_utf8(folder.read("log.csv"))
+            .unwrap()
+            .replacen("x0", "timestamp", 1),
+    );
+    assert_honest(&folder, "log.csv", "clock");
+    assert_honest(&folder, "log.csv --ignore timestamp", "clock");
+}
+
+#[test]
+fn a_channel_that_copies_the_label_is_a_question() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(16));
+    let row = |row: usize| {
+        (
+            vec![noise.next(), noise.next(), (row / 100 % 3) as f64],
+            row / 100 % 3,
+        )
+    };
+    folder.table("log.csv", (0..3000).map(row));
+    let line = "train log.csv --window 20 --features statistics";
+    let output = folder.command(line).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        !output.status.success() && message.contains(&format!("  mfld {line} --ignore x2 ")),
+        "{message}"
+    );
+    let accuracy =
+        |answer: &str| folder.number(&format!("{line} --steps 300 {answer} x2"), "test_accuracy");
+    assert!(accuracy("--ignore") < 0.6 && accuracy("--use") > 0.9);
 }
 
 #[test]

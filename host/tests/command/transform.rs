@@ -5,7 +5,7 @@ fn parity(folder: &Folder, options: &str) -> &'static str {
     folder.run(&format!(
         "parity {options} --test-samples 500 --csv p.csv --test-csv q.csv"
     ));
-    "train p.csv --test q.csv --out m"
+    "train p.csv --test q.csv --keep-ids --out m"
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tables as people save them, and tables with faults.
 
 mod columns;
+mod doubts;
 mod edge_impulse;
 mod faults;
 mod forms;

@@ -60,7 +60,7 @@ pub fn read(
                 (group == Some(column)).then_some("the source of each row")
             };
             let numbers = kind
-                .filter(|_| !options.keep_ids)
+                .filter(|_| !columns::is_trusted(&sheet, &options, column))
                 .map(|kind| Doubt::of_numbers(format!("looks like {kind}")));
             numbers.or_else(|| {
                 (is_text && changes_seldom(&sheet, column)).then(|| Doubt::of_text("holds text"))
@@ -147,7 +147,8 @@ pub fn with_common_rules(mut recording: Recording, options: &ReadOptions) -> Rec
         coded.for_each(|value| *value = f64::NAN);
         let name = &recording.heading.names[column];
         if !is_sound && clock::is_clock(name, column, values.iter().copied()) {
-            *doubt = (!options.keep_ids).then(|| Doubt::of_numbers("looks like a timestamp"));
+            *doubt = (!columns::is_trusted(&recording.heading, options, column))
+                .then(|| Doubt::of_numbers("looks like a timestamp"));
             let step = (values[values.len() - 1] - values[0]) / (values.len() - 1) as f64;
             recording.rate = recording.rate.or(clock::rate_of_step(name, step, false));
             recording.times.clone_from(values);

@@ -18,14 +18,15 @@ pub fn choose(
     folder: &str,
     options: &ReadOptions,
 ) -> Result<(Vec<Column>, String)> {
-    for name in &options.ignore {
+    let ignored = options.ignore.iter().map(|name| (Parameter::Ignore, name));
+    for (parameter, name) in ignored.chain(options.used.iter().map(|name| (Parameter::Use, name))) {
         let is_found = recordings
             .iter()
-            .any(|recording| recording.heading.find(Parameter::Ignore, name).is_ok());
+            .any(|recording| recording.heading.find(parameter, name).is_ok());
         ensure!(
             is_found,
             Problem::about(
-                Parameter::Ignore,
+                parameter,
                 format!(
                     "names {}, and no file in {folder} has that column",
                     quoted(name)
@@ -68,8 +69,9 @@ pub fn choose(
     let code_columns: Vec<usize> = candidates(&recordings[0])
         .into_iter()
         .filter(is_code)
+        .filter(|&column| !columns::is_trusted(&recordings[0].heading, options, column))
         .collect();
-    if !options.keep_ids && code_columns.len() + 1 < candidates(&recordings[0]).len() {
+    if code_columns.len() + 1 < candidates(&recordings[0]).len() {
         let doubt = Some(Doubt::of_numbers("is the same all through each file"));
         for recording in recordings.iter_mut() {
             for &column in &code_columns {

@@ -47,24 +47,6 @@ pub fn is_clock(name: &str, column: usize, values: impl Iterator<Item = f64>) ->
     if count(&steps, &|step| step > 0.0) <= 5 * count(&steps, &|step| step < 0.0) {
         return false;
     }
-    let words = words(name);
-    let is_unit = |word: &String| {
-        UNITS
-            .iter()
-            .any(|(names, _)| names.contains(&word.as_str()))
-    };
-    let is_named = words
-        .iter()
-        .any(|word| STAMPS.contains(&word.as_str()) || CLOCKS.contains(&word.as_str()))
-        || (!words.is_empty()
-            && words.iter().all(|word| word == "t" || is_unit(word))
-            && words != ["t"]);
-    // From 2008 to 2039, in seconds or in thousandths of them.
-    let is_unix = [1.0, 1e3, 1e6, 1e9].iter().any(|unit| {
-        values
-            .iter()
-            .all(|value| (1.2e9..2.2e9).contains(&(value / unit)))
-    });
     steps.sort_by(f64::total_cmp);
     let usual = steps[steps.len() / 2];
     // Steps of 1 count rows.
@@ -72,10 +54,58 @@ pub fn is_clock(name: &str, column: usize, values: impl Iterator<Item = f64>) ->
         && usual != 1.0
         && 10 * count(&steps, &|step| (step - usual).abs() <= 0.3 * usual) >= 9 * steps.len();
     let is_placed = (column == 0 || name == positional_name(column)) && steps.len() >= 19;
-    is_named || is_unix || (ticks && (is_placed || name == "t"))
+    mentions_time(name)
+        || names_only_time(name)
+        || is_unix(&values)
+        || (ticks && (is_placed || name == "t"))
 }
 
-/// The same for a sheet, whose clock may also be written as dates or times of day.
+fn has_word(name: &str, list: &[&str]) -> bool {
+    words(name).iter().any(|word| list.contains(&word.as_str()))
+}
+
+/// Whether a name has a word for time in it, as a measured duration's may too.
+pub fn mentions_time(name: &str) -> bool {
+    has_word(name, &STAMPS) || has_word(name, &CLOCKS)
+}
+
+/// Whether a name has only words for time and its units. A bare t may be a temperature.
+fn names_only_time(name: &str) -> bool {
+    let is_time = |word: &String| {
+        let mut lists = UNITS
+            .iter()
+            .map(|unit| unit.0)
+            .chain([&STAMPS[..], &CLOCKS, &["t"]]);
+        lists.any(|list| list.contains(&word.as_str()))
+    };
+    let words = words(name);
+    !words.is_empty() && words != ["t"] && words.iter().all(is_time)
+}
+
+/// Whether all are times from 2008 to 2039, in seconds or in thousandths of them.
+fn is_unix(values: &[f64]) -> bool {
+    let within = |unit: &f64| {
+        values
+            .iter()
+            .all(|value| (1.2e9..2.2e9).contains(&(value / unit)))
+    };
+    [1.0, 1e3, 1e6, 1e9].iter().any(within)
+}
+
+/// Whether a column can be nothing but a clock.
+pub fn is_certain(sheet: &Sheet, column: usize) -> bool {
+    let name = &sheet.names[column];
+    let first = sheet.cells(column).find_map(|cell| sheet.value(cell));
+    let is_marked = has_word(name, &STAMPS)
+        || names_only_time(name)
+        || first.is_some_and(|first| is_unix(&[first]));
+    // A timestamp is one in a shuffled table too, and in any form of text.
+    (names_only_time(name) && (has_word(name, &STAMPS) || (first.is_none() && mentions_time(name))))
+        || holds_dates(sheet, column)
+        || (is_marked && holds_clock(sheet, column))
+}
+
+/// [`is_clock`] for a sheet, whose clock may also be written as dates or times of day.
 pub fn holds_clock(sheet: &Sheet, column: usize) -> bool {
     let values = sheet
         .cells(column)
@@ -91,9 +121,9 @@ fn holds_dates(sheet: &Sheet, column: usize) -> bool {
     cells.peek().is_some() && cells.all(is_date_or_time)
 }
 
-/// When each row of a table was taken, by the first of the `candidates` that says it for every row.
-pub fn times(sheet: &Sheet, candidates: &[usize]) -> Vec<f64> {
-    let of_column = |&column: &usize| {
+/// When each row of a table was taken, by the first column beside its `outputs` that says it for every row.
+pub fn times(sheet: &Sheet, outputs: &[usize]) -> Vec<f64> {
+    let of_column = |column: usize| {
         let cells = sheet.cells(column);
         if holds_dates(sheet, column) {
             // Only a date that starts with its year has one reading.
@@ -102,13 +132,12 @@ pub fn times(sheet: &Sheet, candidates: &[usize]) -> Vec<f64> {
                 .collect();
         }
         // A timestamp is one in a shuffled table too.
-        let is_stamp = words(&sheet.names[column])
-            .iter()
-            .any(|word| STAMPS.contains(&word.as_str()));
+        let is_stamp = has_word(&sheet.names[column], &STAMPS);
         (is_stamp || holds_clock(sheet, column))
             .then(|| cells.map(|cell| sheet.value(cell)).collect())?
     };
-    candidates.iter().find_map(of_column).unwrap_or_default()
+    let mut others = (0..sheet.names.len()).filter(|column| !outputs.contains(column));
+    others.find_map(of_column).unwrap_or_default()
 }
 
 /// A number that rises with a date such as 2024-01-31.

@@ -61,6 +61,12 @@ pub fn holds_remarks(sheet: &Sheet, column: usize) -> bool {
             .is_some_and(is_number)
 }
 
+/// Whether the user vouches for a column as an input, whatever it looks like.
+pub fn is_trusted(sheet: &Heading, options: &ReadOptions, column: usize) -> bool {
+    let names_it = |name: &String| sheet.find(Parameter::Use, name) == Ok(column);
+    options.keep_ids || options.used.iter().any(names_it)
+}
+
 /// Why a column is no feature, if it is none.
 pub fn reason_to_leave_out(sheet: &Sheet, options: &ReadOptions, column: usize) -> Option<Doubt> {
     let Some(first) = sheet.cells(column).find(|cell| !is_missing(cell)) else {
@@ -70,8 +76,8 @@ pub fn reason_to_leave_out(sheet: &Sheet, options: &ReadOptions, column: usize) 
         return Some(Doubt::of_text("holds remarks"));
     }
     let source = groups::rank(sheet, column).map(|_| "the source of each row");
-    let kind = source.or_else(|| ids::recognise(sheet, column))?;
-    match (is_number(first), options.keep_ids) {
+    let kind = source.or_else(|| ids::recognise(sheet, column).map(ids::Kind::name))?;
+    match (is_number(first), is_trusted(sheet, options, column)) {
         (true, true) => None,
         (true, false) => Some(Doubt::of_numbers(format!("looks like {kind}"))),
         (false, _) => Some(Doubt::of_text(format!("looks like {kind}"))),
@@ -84,11 +90,20 @@ pub fn features(
     options: &ReadOptions,
     candidates: &[usize],
 ) -> Result<Vec<usize>> {
+    check_used(sheet, options)?;
     let judged = candidates
         .iter()
         .map(|&column| (column, reason_to_leave_out(sheet, options, column)));
     let judged = judged.collect();
     without_doubts(sheet, judged)
+}
+
+/// Refuses to vouch for a column that the file lacks.
+pub fn check_used(sheet: &Heading, options: &ReadOptions) -> Result<()> {
+    for name in &options.used {
+        sheet.find(Parameter::Use, name)?;
+    }
+    Ok(())
 }
 
 /// The columns that have no reason to be left out. The others get a note.
@@ -99,14 +114,16 @@ pub fn without_doubts(
     let (mut features, mut doubts) = (Vec::new(), Vec::new());
     for (column, doubt) in columns {
         match doubt {
-            Some(doubt) => doubts.push((sheet.title(column), doubt)),
+            Some(doubt) => doubts.push((sheet.title(column), sheet.argument(column), doubt)),
             None => features.push(column),
         }
     }
-    let told = |start: &str, (title, doubt): &(String, Doubt)| {
+    let told = |start: &str, (title, argument, doubt): &(String, String, Doubt)| {
         let problem = Problem::new(format!("{start} {title}, which {}", doubt.reason));
         match doubt.holds_numbers {
-            true => problem.give(Parameter::KeepIds).outcome("to keep it"),
+            true => problem
+                .give(Parameter::Use.is(argument))
+                .outcome("to keep it"),
             false => problem,
         }
     };

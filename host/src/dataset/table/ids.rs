@@ -1,4 +1,4 @@
-//! Recognises row counters, ids and timestamps.
+//! Recognises what may be a row counter, an id or a clock. `doubts` then judges it by what it tells.
 //!
 //! They give the label away when classes were recorded in turn. Losing a real column is as bad,
 //! and a table may be sorted by one, so rising values alone never condemn a column. Their gaps can:
@@ -6,173 +6,123 @@
 
 use std::collections::HashSet;
 
+use super::clock;
 use crate::read::heading::positional_name;
 use crate::read::names::words;
-use crate::read::number::{is_date_or_time, is_missing, is_number};
+use crate::read::number::{is_missing, is_number};
 use crate::read::sheet::Sheet;
 
-/// Words that name a timestamp and nothing else.
-const STAMPS: &[&str] = &[
-    "timestamp",
-    "datetime",
-    "date",
-    "millis",
-    "micros",
-    "uptime",
-    "unixtime",
-];
-/// Words that name a clock, or a measured duration.
-const CLOCKS: &[&str] = &[
-    "time", "stamp", "elapsed", "epoch", "clock", "tick", "ticks", "ts", "zeit", "temps", "tiempo",
-];
-/// Words that go with a clock's name. Alone they could name anything: t is a temperature too.
-const TIME_UNITS: &[&str] = &[
-    "t",
-    "s",
-    "ms",
-    "us",
-    "µs",
-    "ns",
-    "sec",
-    "secs",
-    "msec",
-    "seconds",
-    "milliseconds",
-    "microseconds",
-    "unix",
-    "utc",
-];
-/// Words that name an id.
-const IDS: &[&str] = &["id", "uuid", "guid", "key", "pk"];
-/// Endings that only look like that of "sampleid".
-const MATTER: &[&str] = &[
-    "humid", "acid", "quid", "fluid", "solid", "grid", "oid", "lipid",
-];
-/// Words that name a row's number.
-const ROW_NUMBERS: &[&str] = &[
-    "index", "idx", "row", "rowid", "no", "nr", "seq", "sequence", "serial", "record", "unnamed",
-];
-/// Words that name a row's number, or a measured count.
-const COUNTS: &[&str] = &[
-    "n", "i", "num", "number", "count", "counter", "sample", "line", "frame", "packet", "step",
-    "obs", "entry", "trial",
-];
+/// Nothing in the values of a shuffled id need show what it is, so a name that ends in one of these raises the doubt.
+const IDS: [&str; 8] = ["id", "uuid", "guid", "key", "idx", "no", "nr", "unnamed"];
 
-const COUNTER: &str = "a row counter";
-const ID: &str = "an id";
-pub const TIMESTAMP: &str = "a timestamp";
+/// What a column seems to be, if it is no measurement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The file says that it is a clock, by its name or by holding dates.
+    Timestamp,
+    /// The index that pandas or R wrote.
+    Index,
+    Counter,
+    Id,
+    /// It moves in steps that are more even than a measurement's.
+    Clock,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Timestamp | Self::Clock => "a timestamp",
+            Self::Index | Self::Counter => "a row counter",
+            Self::Id => "an id",
+        }
+    }
+
+    /// Whether it cannot be a measurement, whatever it tells of the label.
+    pub fn is_certain(self) -> bool {
+        matches!(self, Self::Timestamp | Self::Index)
+    }
+}
+
+pub fn is_named_as_id(name: &str) -> bool {
+    let words = words(name);
+    let mut lettered = words
+        .iter()
+        .filter(|word| !is_number(word) && *word != "number");
+    // Many a measurement is an index of something.
+    words == ["index"]
+        || lettered
+            .next_back()
+            .is_some_and(|word| IDS.contains(&word.as_str()))
+}
 
 /// What a column looks like, if it is bookkeeping and not a measurement.
-pub fn recognise(sheet: &Sheet, column: usize) -> Option<&'static str> {
-    let unnamed = sheet.names[column] == positional_name(column);
-    let words = if unnamed {
-        Vec::new()
-    } else {
-        words(&sheet.names[column])
-    };
-    let among = |list: &[&str], word: &String| list.contains(&word.as_str());
-    let named = |list: &[&str], beside: &[&[&str]]| {
-        words.iter().any(|word| among(list, word))
-            && words
-                .iter()
-                .all(|word| among(list, word) || beside.iter().any(|list| among(list, word)))
-    };
-    let id = words.last().is_some_and(|word| among(IDS, word));
-    // These could be a measurement's too, as in "atomic number".
-    let ends_like_id = |word: &String| {
-        ((word.ends_with("id") || word.ends_with("nr"))
-            && !MATTER.iter().any(|end| word.ends_with(end)))
-            || among(&["no", "nr", "number"], word)
-    };
-    let may_be_id =
-        words.iter().any(|word| among(IDS, word)) || words.last().is_some_and(ends_like_id);
-
-    let row_number = named(ROW_NUMBERS, &[COUNTS]) || (column == 0 && sheet.has_index);
+pub fn recognise(sheet: &Sheet, column: usize) -> Option<Kind> {
+    let name = &sheet.names[column];
     let cells = sheet.cells(column).filter(|cell| !is_missing(cell));
-
-    if named(STAMPS, &[CLOCKS, TIME_UNITS]) || cells.clone().all(is_date_or_time) {
-        return Some(TIMESTAMP);
+    if clock::is_certain(sheet, column) {
+        return Some(Kind::Timestamp);
+    }
+    if column == 0 && sheet.has_index && distinct(cells.clone()) {
+        return Some(Kind::Index);
     }
     if !cells.clone().take(100).any(is_number) {
-        let clock = named(CLOCKS, &[TIME_UNITS]);
-        return (id || (row_number && distinct(cells)))
-            .then_some(ID)
-            .or(clock.then_some(TIMESTAMP));
+        return is_named_as_id(name).then_some(Kind::Id);
     }
-    let first = unnamed && column == 0;
-    let mentions = |list: &[&str]| words.iter().any(|word| among(list, word));
-    let timed = mentions(CLOCKS) || mentions(STAMPS);
-    let (clock, unit, count) = (
-        named(CLOCKS, &[TIME_UNITS]),
-        named(TIME_UNITS, &[]) && sheet.names[column] != "T",
-        named(COUNTS, &[]),
-    );
-    let values = cells
-        .clone()
-        .map(|cell| sheet.value(cell).unwrap_or(f64::NAN));
-    let hinted = may_be_id || row_number || timed || unit || count || column == 0;
+    let values = (cells.clone()).map(|cell| sheet.value(cell).unwrap_or(f64::NAN));
     // Most columns are cleared here, within a few rows.
-    if !hinted && Series::new(values.clone().take(100).collect()).direction() == 0.0 {
+    let start = Series::new(values.clone().take(100).collect());
+    let may_be_id = start.is_whole() && (is_named_as_id(name) || distinct(cells.clone().take(100)));
+    if !may_be_id && !start.rises() && start.direction() == 0.0 {
         return None;
     }
     let series = Series::new(values.collect());
-    let rows = series.values.len();
-    let whole = series.is_whole();
-    let counts = whole && series.share(|step| step == 1.0) >= 0.8;
-    let unbroken = whole && series.share(|step| step == 1.0) == 1.0;
-    // It may start again with each class.
-    let rises = series.share(|step| step > 0.0) > 5.0 * series.share(|step| step < 0.0);
-    // A swept setting has equal steps, but a millisecond clock read in a loop jitters.
-    let jitters = column == 0 && whole && series.jitters();
+    let (rows, whole, is_distinct) = (series.values.len(), series.is_whole(), distinct(cells));
+    // A few rows may count by chance, unless they start where a counter does.
+    let counts = series.share(|step| step == 1.0) >= 0.9
+        && (rows >= 20 || (rows >= 10 && matches!(series.values[0], 0.0 | 1.0)));
+    // A swept setting has equal steps, but a clock that is read in a loop jitters.
+    let is_swept = column == 0
+        && *name != positional_name(0)
+        && !series.jitters()
+        && !clock::mentions_time(name);
 
-    let is_distinct = distinct(cells);
-    // A designed experiment gives every column such gaps, so a shuffled id with no name must come first and alone.
-    let is_shuffled_id = || {
-        let is_like = |other: usize| {
-            distinct(sheet.cells(other))
-                && sheet
-                    .cells(other)
-                    .all(|cell| sheet.value(cell).is_some_and(|value| value.fract() == 0.0))
-        };
-        let others = (0..sheet.names.len()).filter(|&other| other != column);
-        series.direction() == 0.0
-            && series.never_collides()
-            && (may_be_id || (column == 0 && !others.clone().any(is_like)))
-    };
-
-    if whole
-        && ((id && (is_distinct || rises))
-            || (is_distinct
-                && (may_be_id && series.direction() != 0.0 && rows >= 20 || is_shuffled_id())))
+    if whole && (counts || (is_distinct && rows >= 50 && series.skips())) {
+        Some(Kind::Counter)
+    } else if whole
+        && ((is_named_as_id(name) && (is_distinct || series.rises()))
+            || (is_distinct && is_shuffled_id(sheet, column, &series)))
     {
-        Some(ID)
-    } else if (row_number && whole && (counts || is_distinct))
-        || (count && (counts || (whole && series.is_shuffled_count())))
-        || (unbroken && (rows >= 100 || (rows >= 10 && matches!(series.values[0], 0.0 | 1.0))))
-        || (whole && is_distinct && !unbroken && rows >= 50 && series.skips())
-        || (whole && series.is_handed_out())
+        Some(Kind::Id)
+    } else if (is_distinct && series.is_handed_out())
+        || (!is_swept && series.is_steady() && clock::holds_clock(sheet, column))
     {
-        Some(COUNTER)
-    } else if ((clock || mentions(STAMPS) || (unit && words.iter().any(|word| word.len() > 2)))
-        && rises)
-        || series.is_handed_out()
-        || ((timed || unit || rises) && series.is_unix_time())
-        || ((timed || unit || ((first || jitters) && rows >= 20)) && series.is_steady())
-    {
-        Some(TIMESTAMP)
+        Some(Kind::Clock)
     } else {
         None
     }
 }
 
-/// Whether a column runs one way through many rows. A swept or sorted measurement does, and so may an
-/// id that nothing else gives away.
-pub fn runs_one_way(sheet: &Sheet, column: usize) -> bool {
-    let values = sheet
-        .cells(column)
-        .map(|cell| sheet.value(cell).unwrap_or(f64::NAN));
-    let runs = |count: usize| Series::new(values.clone().take(count).collect()).direction() != 0.0;
-    sheet.rows.len() >= 50 && runs(50) && runs(usize::MAX)
+/// Whether whole numbers that all differ lie too close for that to be chance. A designed experiment gives
+/// several columns such values, so an id must be alone in them, and come first or leave few numbers out.
+fn is_shuffled_id(sheet: &Sheet, column: usize, series: &Series) -> bool {
+    let is_like = |other: usize| {
+        let values = sheet
+            .cells(other)
+            .map(|cell| sheet.value(cell).filter(|value| value.fract() == 0.0));
+        let own = values
+            .collect::<Option<Vec<f64>>>()
+            .filter(|_| distinct(sheet.cells(other)));
+        own.is_some_and(|own| !series.sorted().skips() || Series::new(own).sorted().skips())
+    };
+    series.direction() == 0.0
+        && series.never_collides()
+        && (column == 0 || series.sorted().skips())
+        && !(0..sheet.names.len()).any(|other| other != column && is_like(other))
+}
+
+/// Whether nearly every step goes one way.
+pub fn is_ordered(values: &[f64]) -> bool {
+    Series::new(values.to_vec()).direction() != 0.0
 }
 
 struct Series {
@@ -186,6 +136,12 @@ impl Series {
         Self { values, steps }
     }
 
+    fn sorted(&self) -> Self {
+        let mut values = self.values.clone();
+        values.sort_by(f64::total_cmp);
+        Self::new(values)
+    }
+
     /// The share of the steps from row to row that pass a test.
     fn share(&self, test: impl Fn(f64) -> bool) -> f64 {
         self.steps.iter().filter(|&&step| test(step)).count() as f64
@@ -194,6 +150,11 @@ impl Series {
 
     fn is_whole(&self) -> bool {
         self.values.iter().all(|value| value.fract() == 0.0)
+    }
+
+    /// Whether it goes up far more often than down.
+    fn rises(&self) -> bool {
+        self.share(|step| step > 0.0) > 5.0 * self.share(|step| step < 0.0)
     }
 
     /// 1 or −1 if nearly every step goes that way, and otherwise 0. It may start again with each class.
@@ -248,9 +209,7 @@ impl Series {
 
     /// Whether so many whole numbers, if they were measured, would have repeated many times.
     fn never_collides(&self) -> bool {
-        let mut sorted = self.values.clone();
-        sorted.sort_by(f64::total_cmp);
-        let mut gaps = Self::new(sorted).steps;
+        let mut gaps = self.sorted().steps;
         gaps.sort_by(f64::total_cmp);
         gaps.len() >= 99 && gaps.len() as f64 / gaps[gaps.len() / 2] >= 40.0
     }
@@ -274,26 +233,6 @@ impl Series {
             .filter(|pair| pair[0] != pair[1])
             .count();
         self.share(|step| step >= 4.0) >= 0.9 && 10 * changes > self.steps.len()
-    }
-
-    /// Whether the values are all different, and cover most of their range.
-    fn is_shuffled_count(&self) -> bool {
-        let mut sorted = self.values.clone();
-        sorted.sort_by(f64::total_cmp);
-        let sorted = Self::new(sorted);
-        sorted.steps.len() >= 20
-            && sorted.share(|step| step == 0.0) == 0.0
-            && sorted.share(|step| step == 1.0) >= 0.5
-    }
-
-    /// Whether every value is a time from 2008 to 2039 in seconds, or thousandths of them.
-    fn is_unix_time(&self) -> bool {
-        let within = |unit: &f64| {
-            self.values
-                .iter()
-                .all(|value| (1.2e9..2.2e9).contains(&(value / unit)))
-        };
-        [1.0, 1e3, 1e6, 1e9].iter().any(within)
     }
 }
 

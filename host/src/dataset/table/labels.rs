@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use anyhow::{Context, Result, ensure};
 
 use super::indicators::Source;
-use super::{columns, ids};
+use super::{clock, columns, ids};
 use crate::dataset::classes::{self, Classes};
 use crate::dataset::schema::Schema;
 use crate::error::{Parameter, Problem};
@@ -90,7 +90,18 @@ pub fn holds_quantities(sheet: &Sheet, column: usize) -> bool {
 pub fn last_column(sheet: &Sheet, options: &ReadOptions) -> Result<usize> {
     let candidates = columns::candidates(sheet, options, None)?;
     let could_be_label = |&&column: &&usize| {
-        let is_id = ids::distinct(sheet.cells(column)) && ids::recognise(sheet, column).is_some();
+        // A quantity that was raised in even steps looks like a counter, but no classes come before it.
+        let is_bookkeeping = |kind: ids::Kind| {
+            let before = candidates.iter().rfind(|&&other| other < column);
+            kind.is_certain()
+                || ids::is_named_as_id(&sheet.names[column])
+                || clock::mentions_time(&sheet.names[column])
+                || before.is_some_and(|&other| {
+                    !holds_quantities(sheet, other) && sheet.rows.len() > FEW_VALUES
+                })
+        };
+        let is_id = ids::distinct(sheet.cells(column))
+            && ids::recognise(sheet, column).is_some_and(is_bookkeeping);
         !is_id && !columns::holds_remarks(sheet, column)
     };
     let last = candidates

@@ -2,6 +2,7 @@
 
 pub(crate) mod clock;
 pub(crate) mod columns;
+mod doubts;
 pub(crate) mod groups;
 pub(crate) mod ids;
 mod indicators;

@@ -12,7 +12,7 @@ use super::labels::{
 };
 use super::rows::Table;
 use super::source;
-use super::{columns, groups, ids, one_hot, quantities};
+use super::{columns, doubts, groups, one_hot, quantities};
 use crate::dataset::classes::{self, Classes};
 use crate::dataset::codes::{self, Role};
 use crate::dataset::groups::Groups;
@@ -54,21 +54,19 @@ pub fn read_training(path: &Path, options: &ReadOptions) -> Result<Table> {
     drop_unlabelled(&mut sheet, &outputs, may_be_quantities)?;
     let mut candidates = columns::candidates(&sheet, options, None)?;
     candidates.retain(|column| !outputs.contains(column));
-    let features = columns::features(&mut sheet, options, &candidates)?;
-    if named.is_none() {
+    let mut features = candidates.clone();
+    features.retain(|&column| columns::reason_to_leave_out(&sheet, options, column).is_none());
+    if named.is_none() && !features.is_empty() {
         check_last(&sheet, options, label, &features)?;
     }
-    if let Some(&column) = features
-        .iter()
-        .find(|&&column| !options.keep_ids && ids::runs_one_way(&sheet, column))
-    {
-        let (title, argument) = (sheet.title(column), sheet.argument(column));
-        sheet.note(
-            Problem::new(format!("is in the order of {title}"))
-                .give(Parameter::Ignore.is(argument))
-                .outcome("if that is an id or a clock, since it then gives the label away"),
-        );
-    }
+    let groups = groups::of_rows(&sheet, options, label)?;
+    let features = doubts::inputs(
+        &mut sheet,
+        options,
+        &candidates,
+        &outputs,
+        may_be_quantities,
+    )?;
     let (described, values) = inputs(&mut sheet, options, &features)?;
 
     let (classes, labels, targets);
@@ -96,8 +94,8 @@ pub fn read_training(path: &Path, options: &ReadOptions) -> Result<Table> {
         values,
         labels,
         targets,
-        groups: groups::of_rows(&sheet, options, label)?,
-        times: clock::times(&sheet, &candidates),
+        groups,
+        times: clock::times(&sheet, &outputs),
         notes: sheet.heading.notes,
     })
 }
@@ -163,7 +161,7 @@ fn all_normal(mut sheet: Sheet, options: &ReadOptions) -> Result<Table> {
         values,
         labels: vec![0; sheet.rows.len()],
         groups: groups::of_rows(&sheet, options, usize::MAX)?,
-        times: clock::times(&sheet, &candidates),
+        times: clock::times(&sheet, &[]),
         notes: sheet.heading.notes,
     })
 }
@@ -334,7 +332,7 @@ fn in_columns_of(
         labels: Vec::new(),
         targets: Vec::new(),
         groups: Groups::default(),
-        times: clock::times(&sheet, &candidates),
+        times: clock::times(&sheet, label.as_slice()),
         notes: sheet.heading.notes,
     })
 }

@@ -22,6 +22,21 @@ pub struct Table {
 }
 
 impl Table {
+    /// Its rows in the order of time. A clock that counts from about 0, and starts again with each take,
+    /// orders only the rows of a take, as the file does already.
+    pub fn order(&self) -> Vec<usize> {
+        let (mut order, times) = (Vec::from_iter(0..self.rows()), &self.times);
+        let falls = times.array_windows().filter(|[a, b]| b < a).count();
+        let bounds = (f64::MAX, f64::MIN);
+        let (first, last) =
+            (times.iter()).fold(bounds, |(low, high), &time| (low.min(time), high.max(time)));
+        let starts_again = 5 * falls < times.len() && first < last - first;
+        if !times.is_empty() && !starts_again {
+            order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+        }
+        order
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.values

@@ -27,7 +27,10 @@ pub enum Basis {
     /// The rows that share a value of this column.
     Groups(String),
     /// Unbroken stretches of each class of a table.
-    Stretches,
+    Stretches {
+        /// Whether a clock orders the rows otherwise than the file does.
+        by_clock: bool,
+    },
     /// A class's files or, if it has only one, stretches of that.
     Recordings {
         /// Whether the examples are windows, each of which goes on from the one before.
@@ -42,7 +45,10 @@ impl Basis {
     pub fn describe(&self) -> String {
         match *self {
             Self::Groups(ref column) => format!("whole groups of {}", quoted(column)),
-            Self::Stretches => "unbroken stretches of rows, with their repeats".into(),
+            Self::Stretches { by_clock } => {
+                let order = if by_clock { "clock" } else { "file" };
+                format!("stretches of rows in the {order}'s order, with their repeats")
+            }
             Self::Recordings { are_cut, has_files } => {
                 let part = match has_files {
                     true => "whole files or runs, or a stretch where a class has only one",
@@ -83,7 +89,11 @@ impl<N: Number> Pool<N> {
     pub fn new(examples: Valued<N>, data: &Data) -> Self {
         let (rows, values, groups) = (examples.rows, examples.exact, data.groups());
         let (mut order, ungrouped) = match data {
-            Data::Table(_) => (Vec::new(), Basis::Stretches),
+            Data::Table(table) => {
+                let order = table.order();
+                let by_clock = !order.is_sorted();
+                (order, Basis::Stretches { by_clock })
+            }
             &Data::Recordings(_, _, are_cut) => {
                 let has_files = groups.count() > data.classes().len();
                 (Vec::new(), Basis::Recordings { are_cut, has_files })
@@ -116,7 +126,7 @@ impl<N: Number> Pool<N> {
                 pool.basis = ungrouped;
             }
         }
-        if pool.basis == Basis::Stretches {
+        if let Basis::Stretches { .. } = pool.basis {
             // A repeat goes wherever the row that it repeats does.
             for (row, &twin) in twins.iter().enumerate() {
                 pool.origins[row] = pool.origins[twin as usize];
@@ -167,7 +177,7 @@ impl<N: Number> Pool<N> {
     pub fn splits(&self, seed: u64) -> impl Iterator<Item = Split> {
         let labels = &self.rows.labels;
         let mut fold_of = match self.basis {
-            Basis::Stretches => vec![None; labels.len()],
+            Basis::Stretches { .. } => vec![None; labels.len()],
             _ => {
                 let sources: Vec<u32> = self.origins.iter().map(|own| own.source).collect();
                 deal(labels, &sources, FOLDS, seed)
