@@ -5,6 +5,7 @@ mod imports;
 use std::collections::BTreeSet;
 
 use clap::CommandFactory;
+use host::error::Parameter;
 use imports::Package;
 
 const CORE: &str = "error math kernels parity signal network pipeline model train field";
@@ -209,4 +210,70 @@ fn each_concern_has_one_home() {
     assert_eq!(layers_with(&core, &["unsafe "]), ["kernels"]);
     assert_eq!(layers_with(&core, &[".section("]), ["model"]);
     assert_eq!(layers_with(&host, &["Tag::", "Writer::new::"]), ["model"]);
+}
+
+/// The options among some words: `window` for "give --window ROWS".
+fn named_options(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '-');
+    (words.filter_map(|word| word.strip_prefix("--"))).filter(|name| !name.is_empty())
+}
+
+/// What is wrong with the command lines that `text` quotes, such as `mfld eval --plot`.
+fn faults_of_quoted_lines(text: &str) -> Vec<String> {
+    let mut root = host::command::Cli::command();
+    root.build();
+    let quoted = text.split('`').skip(1).step_by(2);
+    let is_wrong = |line: &&str| {
+        let mut command = &root;
+        for word in line.split(' ').take_while(|word| !word.starts_with('-')) {
+            match command.find_subcommand(word) {
+                Some(inner) => command = inner,
+                None if command.is_subcommand_required_set() => return true,
+                None => break,
+            }
+        }
+        let has = |name| (command.get_arguments()).any(|arg| arg.get_long() == Some(name));
+        !named_options(line).all(has)
+    };
+    let lines = quoted.filter_map(|line| line.strip_prefix("mfld "));
+    lines.filter(is_wrong).map(String::from).collect()
+}
+
+#[test]
+fn every_command_and_option_that_a_message_names_exists() {
+    let (host, known) = (
+        Package::read("host"),
+        options(&host::command::Cli::command()),
+    );
+    let mut wrong = Vec::new();
+    for (path, file) in &host.files {
+        for text in file.strings.iter().filter(|text| text.contains("`mfld ")) {
+            wrong.extend(faults_of_quoted_lines(text));
+        }
+        let own = file.strings.iter().filter(|_| layer(path) == "command");
+        let unknown = own.flat_map(|text| named_options(text));
+        wrong.extend(
+            unknown
+                .filter(|&name| !known.contains(name))
+                .map(String::from),
+        );
+    }
+    // The rest are the launcher's, which this package cannot ask.
+    let launcher = Package::read("firmware");
+    for name in Parameter::ALL.iter().map(|parameter| parameter.name()) {
+        let field = format!(" {name}: ");
+        let mut files = launcher.files.iter();
+        if !known.contains(&name.replace('_', "-"))
+            && !files.any(|(path, file)| layer(path) == "launcher" && file.text.contains(&field))
+        {
+            wrong.push(name);
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+
+    let control = "`mfld eval --events`, `mfld predict M --events` or `mfld device sing`";
+    assert_eq!(
+        faults_of_quoted_lines(control),
+        ["eval --events", "device sing"]
+    );
 }

@@ -3,7 +3,7 @@
 //! The index lies beside samples of any form, CSV and WAV too. It gives a sample one label, none, or a
 //! label for each of its spans of rows.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -178,7 +178,7 @@ fn read_index(path: &Path) -> Result<Vec<(String, Vec<Span>)>> {
 }
 
 /// A sample that was relabelled in the studio keeps its old name, so an index has the last word. It
-/// lies in `folder`, or above the `training` and `testing` folders.
+/// lies beside the sample or in a folder above it, as far up as the one that holds `folder`.
 pub fn apply_labels<'a>(
     folder: &Path,
     recordings: impl Iterator<Item = &'a mut Recording>,
@@ -186,9 +186,16 @@ pub fn apply_labels<'a>(
     let folder = std::path::absolute(folder.join("."))?;
     // An index may name a sample by another of its forms.
     let key = |path: &Path| text::composed(&path.with_extension("").to_string_lossy()).into_owned();
+    let located = recordings.map(|own| Ok((std::path::absolute(&own.heading.file)?, own)));
+    let recordings = located.collect::<Result<Vec<_>>>()?;
+    let top = folder.parent().unwrap_or(&folder);
+    let homes = recordings.iter().flat_map(|(path, _)| {
+        let above = path.ancestors().skip(1);
+        above.take_while(|home| home.starts_with(top))
+    });
     let mut labels = HashMap::new();
     // The nearest index comes last, and so counts.
-    for home in folder.parent().into_iter().chain([&*folder]) {
+    for home in BTreeSet::from_iter(homes) {
         for index in INDEXES
             .map(|name| home.join(name))
             .iter()
@@ -202,8 +209,8 @@ pub fn apply_labels<'a>(
             }
         }
     }
-    for recording in recordings {
-        if let Some(spans) = labels.get(&key(&std::path::absolute(&recording.heading.file)?)) {
+    for (path, recording) in recordings {
+        if let Some(spans) = labels.get(&key(&path)) {
             label(recording, spans);
         }
     }

@@ -131,8 +131,8 @@ fn spans_give_each_row_its_class() {
                 Tree::new(),
                 (0..2 * TAKES).flat_map(|take| readings(take, ROWS)),
             );
-            tree.write("log.1.json", sample(rows.collect()).to_string());
-            tree.write(name, text);
+            tree.write("training/log.1.json", sample(rows.collect()).to_string());
+            tree.write(&format!("training/{name}"), text);
             tree.assert_whole("", "--window 24");
         }
     }
