@@ -104,6 +104,11 @@ impl Cli {
 impl Command {
     fn run<N: Target>(&self, model: Option<ModelFile>, line: &CommandLine) -> Result<()> {
         let given = |model: Option<ModelFile>| model.context("give a model");
+        if let Self::Predict(_) | Self::Eval(_) | Self::Teach(_) | Self::Convert(_) = self
+            && let Some(model) = &model
+        {
+            options::Reading::refuse_settled(line, model)?;
+        }
         match self {
             Self::Data(args) => data::run(args, line),
             Self::Train(args) => train::run::<N>(args, model),

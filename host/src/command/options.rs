@@ -13,6 +13,7 @@ use crate::boards::{self, Board};
 use crate::dataset::{ClassBy, Decimal, Header};
 use crate::dataset::{ReadOptions, TaskKind};
 use crate::fit::{Batch, ClassWeight, Run};
+use crate::model::ModelFile;
 use crate::output::files::{self, Kind};
 use crate::runtime::watch::Watcher;
 
@@ -273,6 +274,18 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Refuses what the `model` that DATA is read for has settled.
+    pub fn refuse_settled(line: &CommandLine, model: &ModelFile) -> anyhow::Result<()> {
+        line.refuse(
+            ["task", "table"],
+            "the model says what its examples and its task are",
+        )?;
+        match model.description.windowing {
+            Some(_) => Ok(()),
+            None => line.refuse(["use", "keep-ids"], "the model says which columns it takes"),
+        }
+    }
+
     pub fn options(&self) -> ReadOptions {
         let Self {
             label,

@@ -42,6 +42,7 @@ pub fn run<N: Number, T: Presentation>(
         )?;
     }
     args.stream.check(line)?;
+    line.refuse(["class-by"], "no class is read from the data")?;
     let (description, options) = (&model.description, args.reading.options());
     if args.events {
         let logs = description.logs(&args.data, &options)?;

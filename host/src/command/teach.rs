@@ -101,6 +101,12 @@ pub fn run<N: Number>(args: &Args, model: ModelFile, line: &CommandLine) -> Resu
             &args.out,
         );
     }
+    if model.description.windowing.is_none() {
+        line.refuse(["events"], "the model takes a table, which has no events")?;
+    }
+    if class.is_some() && args.test.is_none() {
+        line.refuse(["class-by"], "--class names the class of every example")?;
+    }
     let lesson = Lesson::read(
         data,
         class.as_deref(),

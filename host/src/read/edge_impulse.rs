@@ -178,17 +178,18 @@ fn read_index(path: &Path) -> Result<Vec<(String, Vec<Span>)>> {
 }
 
 /// A sample that was relabelled in the studio keeps its old name, so an index has the last word. It
-/// lies beside the sample or in a folder above it, as far up as the one that holds `folder`.
+/// lies beside the sample or in a folder above it, as far up as the one that holds the folder of `data`.
 pub fn apply_labels<'a>(
-    folder: &Path,
+    data: &Path,
     recordings: impl Iterator<Item = &'a mut Recording>,
 ) -> Result<()> {
-    let folder = std::path::absolute(folder.join("."))?;
+    let data = std::path::absolute(data)?;
     // An index may name a sample by another of its forms.
     let key = |path: &Path| text::composed(&path.with_extension("").to_string_lossy()).into_owned();
     let located = recordings.map(|own| Ok((std::path::absolute(&own.heading.file)?, own)));
     let recordings = located.collect::<Result<Vec<_>>>()?;
-    let top = folder.parent().unwrap_or(&folder);
+    let top = data.ancestors().take(if data.is_dir() { 2 } else { 3 });
+    let top = top.last().unwrap_or(&data);
     let homes = recordings.iter().flat_map(|(path, _)| {
         let above = path.ancestors().skip(1);
         above.take_while(|home| home.starts_with(top))

@@ -1,7 +1,9 @@
 //! The `mfld` command, run as users run it.
 
+mod advice;
 mod anomalies;
 mod answers;
+mod effects;
 mod lost_work;
 mod made_up;
 mod models;

@@ -66,7 +66,7 @@ pub fn read(
         (vec![Found::new(entries.remove(0), recording)], Vec::new())
     };
     check_options(&name, &found, options)?;
-    apply_indexes(path, &mut found)?;
+    edge_impulse::apply_labels(path, found.iter_mut().map(|found| &mut found.recording))?;
     for Found { recording, .. } in &mut found {
         for column in options
             .ignore
@@ -128,25 +128,6 @@ fn check_options(name: &str, found: &[Found], options: &ReadOptions) -> Result<(
         let form = found[0].recording.form.name();
         let what = format!("is for rows of text, and {name} has only {form}");
         bail!(Problem::about(parameter, what).leave_out(parameter));
-    }
-    Ok(())
-}
-
-/// Gives recordings the labels of Edge Impulse's indexes: that of DATA, and then those of its folders.
-fn apply_indexes(data: &Path, found: &mut [Found]) -> Result<()> {
-    let mut apply = |folder: &Path| {
-        edge_impulse::apply_labels(folder, found.iter_mut().map(|found| &mut found.recording))
-    };
-    if !data.is_dir() {
-        return apply(data.parent().unwrap_or(data));
-    }
-    apply(data)?;
-    for entry in data.read_dir()? {
-        let folder = entry?.path();
-        let mut indexes = edge_impulse::INDEXES.iter();
-        if indexes.any(|index| folder.join(index).is_file()) {
-            apply(&folder)?;
-        }
     }
     Ok(())
 }
