@@ -1,13 +1,12 @@
-//! A learner's or a gauge's checkpoints, which survive a loss of power.
+//! A learner's checkpoints, which survive a loss of power. They are the same for every task.
 
 use mfld::field;
 
 use crate::flash::{Driver, Flash};
-use crate::gauge::Gauge;
 use crate::handle::{self, Handle};
 use crate::learner::Learner;
 use crate::pointer;
-use crate::status::{Result, Status};
+use crate::status::Status;
 
 /// A learner's newest checkpoint and the one before it. Whenever power fails, one of them is whole.
 #[repr(C)]
@@ -27,7 +26,7 @@ pub unsafe extern "C" fn mfld_checkpoints_init(
     checkpoints: *mut Checkpoints,
     flash: *const Flash,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `checkpoints`; *counts* for `flash`; *callbacks* for `flash`.
     unsafe {
         handle::fill(
             checkpoints,
@@ -48,9 +47,9 @@ pub unsafe extern "C" fn mfld_checkpoints_load(
     checkpoints: *mut Checkpoints,
     learner: *mut Learner,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `checkpoints` and `learner`.
     unsafe {
-        with_both(checkpoints, learner, |checkpoints, learner| {
+        handle::with_both(checkpoints, learner, |checkpoints, learner| {
             let found = learner.load_from(checkpoints).map_err(Status::of_model)?;
             found.then_some(()).ok_or(Status::NoCheckpoint)
         })
@@ -63,9 +62,9 @@ pub unsafe extern "C" fn mfld_checkpoints_save(
     checkpoints: *mut Checkpoints,
     learner: *mut Learner,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `checkpoints` and `learner`.
     unsafe {
-        with_both(checkpoints, learner, |checkpoints, learner| {
+        handle::with_both(checkpoints, learner, |checkpoints, learner| {
             learner.save_to(checkpoints)
         })
     }
@@ -77,53 +76,10 @@ pub unsafe extern "C" fn mfld_checkpoints_revert(
     checkpoints: *mut Checkpoints,
     learner: *mut Learner,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `checkpoints` and `learner`.
     unsafe {
-        with_both(checkpoints, learner, |checkpoints, learner| {
+        handle::with_both(checkpoints, learner, |checkpoints, learner| {
             learner.revert(checkpoints).map_err(Status::of_model)
-        })
-    }
-}
-
-/// The same as mfld_checkpoints_load, for a gauge.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn mfld_checkpoints_load_gauge(
-    checkpoints: *mut Checkpoints,
-    gauge: *mut Gauge,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe {
-        with_both(checkpoints, gauge, |checkpoints, gauge| {
-            let found = gauge.load_from(checkpoints).map_err(Status::of_model)?;
-            found.then_some(()).ok_or(Status::NoCheckpoint)
-        })
-    }
-}
-
-/// The same as mfld_checkpoints_save, for a gauge.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn mfld_checkpoints_save_gauge(
-    checkpoints: *mut Checkpoints,
-    gauge: *mut Gauge,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe {
-        with_both(checkpoints, gauge, |checkpoints, gauge| {
-            gauge.save_to(checkpoints)
-        })
-    }
-}
-
-/// The same as mfld_checkpoints_revert, for a gauge.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn mfld_checkpoints_revert_gauge(
-    checkpoints: *mut Checkpoints,
-    gauge: *mut Gauge,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe {
-        with_both(checkpoints, gauge, |checkpoints, gauge| {
-            gauge.revert(checkpoints).map_err(Status::of_model)
         })
     }
 }
@@ -131,29 +87,13 @@ pub unsafe extern "C" fn mfld_checkpoints_revert_gauge(
 /// Erases both checkpoints, whatever they hold.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_checkpoints_erase(checkpoints: *mut Checkpoints) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `checkpoints`.
     unsafe { handle::with(checkpoints, |checkpoints| Ok(checkpoints.erase()?)) }
 }
 
 /// Zeroes the handle, and gives back its flash, which keeps what it holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_checkpoints_release(checkpoints: *mut Checkpoints) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `checkpoints`.
     unsafe { handle::release(checkpoints) }
-}
-
-unsafe fn with_both<H: Handle>(
-    checkpoints: *mut Checkpoints,
-    owner: *mut H,
-    call: fn(&mut field::Checkpoints<Driver>, &mut H::Object) -> Result,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe {
-        handle::with(checkpoints, |checkpoints| {
-            match handle::with(owner, |owner| call(checkpoints, owner)) {
-                Status::Ok => Ok(()),
-                refusal => Err(refusal),
-            }
-        })
-    }
 }

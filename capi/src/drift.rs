@@ -2,13 +2,13 @@
 
 use core::ffi::c_void;
 
-use mfld::Number;
-use mfld::field::{self, Monitor};
+use mfld::field::Monitor;
 
 use crate::handle;
 use crate::learner::{Answer, Learner};
 use crate::pointer;
 use crate::status::Status;
+use crate::task::Reading;
 
 /// What a monitor makes of the examples so far.
 #[repr(C)]
@@ -33,7 +33,7 @@ pub unsafe extern "C" fn mfld_learner_watch_f32(
     answer: *mut Answer,
     drift: *mut Drift,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example`, `monitor`, `answer` and `drift`; *overlap*.
     unsafe { watch::<f32>(learner, example, inputs, monitor, bytes, answer, drift) }
 }
 
@@ -48,11 +48,11 @@ pub unsafe extern "C" fn mfld_learner_watch_i16(
     answer: *mut Answer,
     drift: *mut Drift,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example`, `monitor`, `answer` and `drift`; *overlap*.
     unsafe { watch::<i16>(learner, example, inputs, monitor, bytes, answer, drift) }
 }
 
-unsafe fn watch<N: Number>(
+unsafe fn watch<N: Reading>(
     learner: *mut Learner,
     example: *const N,
     inputs: usize,
@@ -61,15 +61,20 @@ unsafe fn watch<N: Number>(
     answer: *mut Answer,
     drift: *mut Drift,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example`, `monitor`, `answer` and `drift`; *overlap*.
     unsafe {
         handle::with(learner, |any| {
-            let learner: &mut field::Learner<'_, N> = handle::typed(any)?;
+            let learner = N::typed(any)?;
             let (answer, drift) = (pointer::output(answer)?, pointer::output(drift)?);
             let example = pointer::values(example, inputs)?;
-            let mut monitor =
-                Monitor::resume(pointer::memory(monitor, bytes, Monitor::words(inputs))?);
-            answer.write(learner.watch(&mut monitor, example)?.into());
+            let mut monitor = Monitor::resume(pointer::kept_memory(
+                monitor,
+                bytes,
+                Monitor::words(inputs),
+            )?);
+            let found = learner.predict(example)?;
+            monitor.observe(&learner.model()?.known, found.best, example)?;
+            answer.write(found.into());
             let (worst, level) = monitor
                 .levels()
                 .enumerate()
@@ -93,7 +98,7 @@ pub unsafe extern "C" fn mfld_learner_strangest_f32(
     inputs: usize,
     input: *mut usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example` and `input`; *overlap*.
     unsafe { strangest::<f32>(learner, example, inputs, input) }
 }
 
@@ -105,20 +110,20 @@ pub unsafe extern "C" fn mfld_learner_strangest_i16(
     inputs: usize,
     input: *mut usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example` and `input`; *overlap*.
     unsafe { strangest::<i16>(learner, example, inputs, input) }
 }
 
-unsafe fn strangest<N: Number>(
+unsafe fn strangest<N: Reading>(
     learner: *mut Learner,
     example: *const N,
     inputs: usize,
     input: *mut usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example` and `input`; *overlap*.
     unsafe {
         handle::with(learner, |any| {
-            let learner: &mut field::Learner<'_, N> = handle::typed(any)?;
+            let learner = N::typed(any)?;
             let (input, example) = (pointer::output(input)?, pointer::values(example, inputs)?);
             let class = learner.predict(example)?.best;
             input.write(

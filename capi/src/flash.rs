@@ -81,7 +81,7 @@ impl ReadNorFlash for Driver {
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Outcome {
         let Flash { read, context, .. } = self.0;
-        // SAFETY: the caller of `new` vouches for the callback, and `bytes` has this length.
+        // SAFETY: by *callbacks* it can be called with its context, and `bytes` has this length.
         outcome(read.map(|read| unsafe { read(context, offset, bytes.as_mut_ptr(), bytes.len()) }))
     }
 
@@ -104,7 +104,7 @@ impl NorFlash for Driver {
         let mut starts = (from..to)
             .step_by(BLOCK)
             .filter(|start| start.is_multiple_of(page_bytes));
-        // SAFETY: the caller of `new` vouches for the callback.
+        // SAFETY: by *callbacks* it can be called with its context.
         starts.try_for_each(|start| outcome(erase.map(|erase| unsafe { erase(context, start) })))
     }
 
@@ -113,7 +113,7 @@ impl NorFlash for Driver {
             program, context, ..
         } = self.0;
         for block in bytes.as_chunks().0.iter().copied().map(Block) {
-            // SAFETY: the caller of `new` vouches for the callback, and this is a whole block.
+            // SAFETY: by *callbacks* it can be called with its context, and this is a whole block.
             outcome(program.map(|program| unsafe { program(context, offset, block.0.as_ptr()) }))?;
             offset += MFLD_FLASH_BLOCK_BYTES;
         }

@@ -1,4 +1,7 @@
 //! Objects that live in structs that C declares.
+//!
+//! A handle starts with a seal, by which a call knows that `init` filled this very struct and that no other
+//! call is using it.
 
 use core::any::Any;
 use core::sync::atomic::{Ordering, compiler_fence};
@@ -40,7 +43,7 @@ fn seal<H: Handle>(handle: *mut H) -> usize {
 ///
 /// # Safety
 ///
-/// The contract of [`pointer`](mod@pointer).
+/// `handle` keeps the contract's part on *handles*.
 pub unsafe fn fill<H: Handle, T>(
     handle: *mut H,
     erase: fn(*mut T) -> *mut H::Object,
@@ -56,7 +59,7 @@ pub unsafe fn fill<H: Handle, T>(
     Status::of(|| {
         pointer::check(handle, 1)?;
         let (object, filled) = (make()?, handle.cast::<Filled<H, T>>());
-        // SAFETY: the check and the contract make `handle` writable, and a `Filled` fits in it.
+        // SAFETY: the check and the part on handles make `handle` writable, and a `Filled` fits in it.
         unsafe {
             let head = Head {
                 seal: seal(handle),
@@ -72,7 +75,7 @@ pub unsafe fn fill<H: Handle, T>(
 ///
 /// # Safety
 ///
-/// The contract of [`pointer`](mod@pointer).
+/// `handle` keeps the contract's part on *handles*.
 pub unsafe fn with<H: Handle>(
     handle: *mut H,
     call: impl FnOnce(&mut H::Object) -> Result,
@@ -80,7 +83,7 @@ pub unsafe fn with<H: Handle>(
     Status::of(|| {
         pointer::check(handle, 1)?;
         let (head, seal) = (handle.cast::<Head<H>>(), seal(handle));
-        // SAFETY: the check and the contract make `handle` readable and writable. Only `fill` writes
+        // SAFETY: the check and the part on handles make `handle` readable and writable. Only `fill` writes
         // the seal, and with it a pointer to the object, which the flipped seal then keeps ours.
         unsafe {
             let stored = &raw mut (*head).seal;
@@ -98,13 +101,34 @@ pub unsafe fn with<H: Handle>(
     })
 }
 
+/// Runs `call` on the objects in two handles.
+///
+/// # Safety
+///
+/// Both keep the contract's part on *handles*.
+pub unsafe fn with_both<A: Handle, B: Handle>(
+    first: *mut A,
+    second: *mut B,
+    call: impl FnOnce(&mut A::Object, &mut B::Object) -> Result,
+) -> Status {
+    // SAFETY: the part on handles, for each. Were they one, the inner call would refuse it.
+    unsafe {
+        with(first, |first| {
+            match with(second, |second| call(first, second)) {
+                Status::Ok => Ok(()),
+                refusal => Err(refusal),
+            }
+        })
+    }
+}
+
 /// Makes `handle` as it was before [`fill`], which ends every loan to it.
 ///
 /// # Safety
 ///
-/// The contract of [`pointer`](mod@pointer).
+/// `handle` keeps the contract's part on *handles*.
 pub unsafe fn release<H: Handle>(handle: *mut H) -> Status {
-    // SAFETY: the contract. `with` takes only a handle that can be written, and that no call is using.
+    // SAFETY: the part on handles. `with` takes only a handle that can be written, and that no call is using.
     unsafe {
         let status = with(handle, |_| Ok(()));
         if status == Status::Ok {

@@ -1,23 +1,21 @@
-//! The learner that is taught in the field.
+//! The learner that is taught in the field. One handle and these calls serve every task, and only `init`
+//! chooses among them.
 
-use core::any::Any;
 use core::ffi::{c_char, c_void};
 
-use mfld::field::{self, Checkpoints, MAX_CLASS_NAME_BYTES};
-use mfld::model::{Reader, Sink};
-use mfld::{Dataset, Number};
+use mfld::field::{self, Classes, MAX_CLASS_NAME_BYTES, Normal};
 
-use crate::flash::Driver;
 use crate::handle::{self, Handle};
 use crate::model::{self, Write};
 use crate::pointer;
 use crate::settings::Plan;
-use crate::status::{Result, Status};
+use crate::status::Status;
+use crate::task::{AnyLearner, Label, LearnerInfo, Reading, Started};
 
 /// The class of an example that is like none that was taught.
 pub const MFLD_NONE: i32 = -1;
 
-/// A classifier that is taught one example at a time, and keeps enough of them never to forget a class.
+/// A classifier, a gauge or a detector that is taught one example at a time.
 #[repr(C)]
 pub struct Learner {
     alignment: u64,
@@ -54,26 +52,12 @@ pub struct Name {
     pub text: [c_char; 33],
 }
 
-/// Where a learner stands.
-#[repr(C)]
-pub struct LearnerInfo {
-    pub classes: usize,
-    /// The examples that it holds.
-    pub examples: usize,
-    /// The rows of its windows, from the plan or a loaded model, or 0.
-    pub window_rows: usize,
-    /// The longest model that it can come to save.
-    pub model_bytes: usize,
-    /// The calls of mfld_learner_work() that it takes to learn what has been taught.
-    pub work_left: u32,
-}
-
 impl Handle for Learner {
     type Object = dyn AnyLearner;
     const MARK: u32 = u32::from_le_bytes(*b"Lrn1");
 }
 
-/// Starts a learner that knows nothing. `memory` needs MFLD_LEARNER_BYTES(),
+/// Starts a classifier that knows nothing. `memory` needs MFLD_LEARNER_BYTES(),
 /// MFLD_WINDOW_LEARNER_BYTES() or MFLD_FAMILIES_LEARNER_BYTES(), and may hold anything.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_init_f32(
@@ -82,8 +66,8 @@ pub unsafe extern "C" fn mfld_learner_init_f32(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
-    unsafe { init::<f32>(learner, plan, memory, bytes) }
+    // SAFETY: *handles* for `learner`; *counts* for `plan`; *loans* for `memory`.
+    unsafe { init::<f32, Classes>(learner, plan, memory, bytes) }
 }
 
 /// The same for i16.
@@ -94,33 +78,58 @@ pub unsafe extern "C" fn mfld_learner_init_i16(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
-    unsafe { init::<i16>(learner, plan, memory, bytes) }
+    // SAFETY: *handles* for `learner`; *counts* for `plan`; *loans* for `memory`.
+    unsafe { init::<i16, Classes>(learner, plan, memory, bytes) }
 }
 
-unsafe fn init<N: Number>(
+/// Starts a detector that knows nothing. It links no network, and has no use for the plan's particles,
+/// classes, examples or batch. `memory` needs MFLD_DETECTOR_BYTES(), and may hold anything.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_detector_init_f32(
     learner: *mut Learner,
     plan: *const Plan,
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `plan`; *loans* for `memory`.
+    unsafe { init::<f32, Normal>(learner, plan, memory, bytes) }
+}
+
+/// The same for i16.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_detector_init_i16(
+    learner: *mut Learner,
+    plan: *const Plan,
+    memory: *mut c_void,
+    bytes: usize,
+) -> Status {
+    // SAFETY: *handles* for `learner`; *counts* for `plan`; *loans* for `memory`.
+    unsafe { init::<i16, Normal>(learner, plan, memory, bytes) }
+}
+
+pub unsafe fn init<N: Reading, T: Started>(
+    learner: *mut Learner,
+    plan: *const Plan,
+    memory: *mut c_void,
+    bytes: usize,
+) -> Status {
+    // SAFETY: *handles* for `learner`; *counts* for `plan`; *loans* for `memory`.
     unsafe {
         handle::fill(
             learner,
             |learner| learner,
             || {
-                let plan = field::Plan::try_from(pointer::value(plan)?)?;
+                let plan = T::planned(pointer::value(plan)?.try_into()?);
                 plan.check::<N>()?;
                 let memory = pointer::memory(memory, bytes, plan.words::<N>())?;
-                Ok(field::Learner::<N>::new(plan, memory)?)
+                Ok(field::Learner::<N, T>::new(plan, memory)?)
             },
         )
     }
 }
 
 /// Stores an example of the class with this name, which may be new: 1 to 32 bytes of UTF-8. A full
-/// store drops the oldest example of its largest class.
+/// store drops the oldest example of its largest class. A detector needs no name, and takes NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_teach_f32(
     learner: *mut Learner,
@@ -128,7 +137,7 @@ pub unsafe extern "C" fn mfld_learner_teach_f32(
     example: *const f32,
     inputs: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example`; *names* for `name`.
     unsafe { teach::<f32>(learner, name, example, inputs) }
 }
 
@@ -140,22 +149,22 @@ pub unsafe extern "C" fn mfld_learner_teach_i16(
     example: *const i16,
     inputs: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example`; *names* for `name`.
     unsafe { teach::<i16>(learner, name, example, inputs) }
 }
 
-unsafe fn teach<N: Number>(
+unsafe fn teach<N: Reading>(
     learner: *mut Learner,
     name: *const c_char,
     example: *const N,
     inputs: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example`; *names* for `name`.
     unsafe {
         handle::with(learner, |any| {
-            let learner: &mut field::Learner<'_, N> = handle::typed(any)?;
-            learner.teach(pointer::name(name)?, pointer::values(example, inputs)?)?;
-            Ok(())
+            let learner = N::typed(any)?;
+            let name = Label::Name(pointer::optional_name(name)?);
+            learner.teach(name, pointer::values(example, inputs)?)
         })
     }
 }
@@ -163,11 +172,12 @@ unsafe fn teach<N: Number>(
 /// Does one bounded piece of learning, or returns MFLD_STATUS_FINISHED if there is none to do.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_work(learner: *mut Learner) -> Status {
-    // SAFETY: the contract.
-    unsafe { handle::with(learner, |learner| learner.work()) }
+    // SAFETY: *handles* for `learner`.
+    unsafe { handle::with(learner, |learner| learner.work().map(drop)) }
 }
 
-/// Classifies an example, at any time between two pieces of work.
+/// Classifies an example, at any time between two pieces of work. A detector's label is MFLD_NONE for an
+/// anomaly, and it answers once it has seen 32 examples.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_predict_f32(
     learner: *mut Learner,
@@ -175,7 +185,7 @@ pub unsafe extern "C" fn mfld_learner_predict_f32(
     inputs: usize,
     answer: *mut Answer,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example` and `answer`; *overlap*.
     unsafe { predict::<f32>(learner, example, inputs, answer) }
 }
 
@@ -187,20 +197,20 @@ pub unsafe extern "C" fn mfld_learner_predict_i16(
     inputs: usize,
     answer: *mut Answer,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example` and `answer`; *overlap*.
     unsafe { predict::<i16>(learner, example, inputs, answer) }
 }
 
-unsafe fn predict<N: Number>(
+unsafe fn predict<N: Reading>(
     learner: *mut Learner,
     example: *const N,
     inputs: usize,
     answer: *mut Answer,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `example` and `answer`; *overlap*.
     unsafe {
         handle::with(learner, |any| {
-            let learner: &mut field::Learner<'_, N> = handle::typed(any)?;
+            let learner = N::typed(any)?;
             let answer = pointer::output(answer)?;
             let found = learner.predict(pointer::values(example, inputs)?)?;
             answer.write(found.into());
@@ -218,7 +228,7 @@ pub unsafe extern "C" fn mfld_learner_to_readings_f32(
     count: usize,
     readings: *mut f32,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `values` and `readings`; *overlap*.
     unsafe { to_readings::<f32>(learner, values, count, readings) }
 }
 
@@ -230,20 +240,20 @@ pub unsafe extern "C" fn mfld_learner_to_readings_i16(
     count: usize,
     readings: *mut i16,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `values` and `readings`; *overlap*.
     unsafe { to_readings::<i16>(learner, values, count, readings) }
 }
 
-unsafe fn to_readings<N: Number>(
+unsafe fn to_readings<N: Reading>(
     learner: *mut Learner,
     values: *const f64,
     count: usize,
     readings: *mut N,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `values` and `readings`; *overlap*.
     unsafe {
         handle::with(learner, |any| {
-            let learner: &mut field::Learner<'_, N> = handle::typed(any)?;
+            let learner = N::typed(any)?;
             let (values, readings) = (
                 pointer::values(values, count)?,
                 pointer::outputs(readings, count)?,
@@ -263,7 +273,7 @@ pub unsafe extern "C" fn mfld_learner_get_name(
     label: i32,
     name: *mut Name,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `name`; *overlap*.
     unsafe {
         handle::with(learner, |learner| {
             let name = pointer::output(name)?;
@@ -280,10 +290,11 @@ pub unsafe extern "C" fn mfld_learner_get_name(
     }
 }
 
-/// Drops a class and its examples. The indices of later classes move down by one.
+/// Drops a class and its examples. The indices of later classes move down by one. A gauge or a detector
+/// drops all that it was taught, whatever the name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_forget(learner: *mut Learner, name: *const c_char) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *names* for `name`.
     unsafe { handle::with(learner, |learner| learner.forget(pointer::name(name)?)) }
 }
 
@@ -294,7 +305,7 @@ pub unsafe extern "C" fn mfld_learner_save(
     write: Write,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *callbacks* for `write`.
     unsafe {
         handle::with(learner, |learner| {
             model::save(write, context, |sink| learner.save(sink))
@@ -303,14 +314,14 @@ pub unsafe extern "C" fn mfld_learner_save(
 }
 
 /// Takes over what a learner saved, or a factory model from `mfld train`. It must have the plan's
-/// number type, inputs, window and particles. Bytes after its end are ignored.
+/// task, number type, inputs, window and particles. Bytes after its end are ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_load(
     learner: *mut Learner,
     model: *const c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `model`.
     unsafe {
         handle::with(learner, |learner| {
             model::load(model, bytes, |reader| learner.load(reader))
@@ -324,7 +335,7 @@ pub unsafe extern "C" fn mfld_learner_get_info(
     learner: *mut Learner,
     info: *mut LearnerInfo,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `info`; *overlap*.
     unsafe {
         handle::with(learner, |learner| {
             pointer::output(info)?.write(learner.info());
@@ -336,65 +347,6 @@ pub unsafe extern "C" fn mfld_learner_get_info(
 /// Zeroes the handle, and gives back its memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_release(learner: *mut Learner) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`.
     unsafe { handle::release(learner) }
-}
-
-pub trait AnyLearner: Any {
-    fn work(&mut self) -> Result;
-    fn name(&self, class: u8) -> Option<&str>;
-    fn forget(&mut self, name: &str) -> Result;
-    fn save(&self, sink: &mut Sink<'_>) -> Result;
-    fn load(&mut self, reader: &mut Reader<'_>) -> Result;
-    fn info(&self) -> LearnerInfo;
-    fn save_to(&self, checkpoints: &mut Checkpoints<Driver>) -> Result;
-    fn load_from(&mut self, checkpoints: &mut Checkpoints<Driver>) -> Result<bool>;
-    fn revert(&mut self, checkpoints: &mut Checkpoints<Driver>) -> Result;
-}
-
-impl<N: Number> AnyLearner for field::Learner<'static, N> {
-    fn work(&mut self) -> Result {
-        if self.work_left() == 0 {
-            return Err(Status::Finished);
-        }
-        Ok(field::Learner::work(self).map(drop)?)
-    }
-
-    fn name(&self, class: u8) -> Option<&str> {
-        field::Learner::name(self, class)
-    }
-
-    fn forget(&mut self, name: &str) -> Result {
-        Ok(field::Learner::forget(self, name)?)
-    }
-
-    fn save(&self, sink: &mut Sink<'_>) -> Result {
-        Ok(field::Learner::save(self, sink)?)
-    }
-
-    fn load(&mut self, reader: &mut Reader<'_>) -> Result {
-        Ok(field::Learner::load(self, reader)?)
-    }
-
-    fn info(&self) -> LearnerInfo {
-        LearnerInfo {
-            classes: self.classes(),
-            examples: self.examples().rows(),
-            window_rows: self.window().map_or(0, |window| window.rows),
-            model_bytes: self.plan().model_bytes::<N>(),
-            work_left: self.work_left(),
-        }
-    }
-
-    fn save_to(&self, checkpoints: &mut Checkpoints<Driver>) -> Result {
-        Ok(checkpoints.save(self)?)
-    }
-
-    fn load_from(&mut self, checkpoints: &mut Checkpoints<Driver>) -> Result<bool> {
-        Ok(checkpoints.load(self)?)
-    }
-
-    fn revert(&mut self, checkpoints: &mut Checkpoints<Driver>) -> Result {
-        Ok(checkpoints.revert(self)?)
-    }
 }

@@ -26,6 +26,8 @@ mod processor;
 mod settings;
 mod status;
 mod stream;
+mod stream_windows;
+mod task;
 mod timing;
 mod trainer;
 mod window;

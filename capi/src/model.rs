@@ -15,7 +15,7 @@ pub type Write =
 
 /// # Safety
 ///
-/// `write` must be sound to call with `context`.
+/// `write` keeps the contract's part on *callbacks*.
 pub unsafe fn save(
     write: Write,
     context: *mut c_void,
@@ -23,7 +23,7 @@ pub unsafe fn save(
 ) -> Result {
     let write = write.ok_or(Status::NullPointer)?;
     save(&mut |bytes| {
-        // SAFETY: the caller vouches for the callback, and `bytes` outlives the call.
+        // SAFETY: by *callbacks* it can be called with `context`, and `bytes` outlives the call.
         match unsafe { write(context, bytes.as_ptr(), bytes.len()) } {
             0 => Ok(()),
             _ => Err(Error::Storage),
@@ -33,13 +33,13 @@ pub unsafe fn save(
 
 /// # Safety
 ///
-/// The contract of [`pointer`](mod@pointer).
+/// `model` keeps the contract's part on *counts*.
 pub unsafe fn load(
     model: *const c_void,
     bytes: usize,
     load: impl FnOnce(&mut Reader<'_>) -> Result,
 ) -> Result {
-    // SAFETY: the contract.
+    // SAFETY: *counts*, for `model`.
     let mut bytes = unsafe { pointer::values(model.cast::<u8>(), bytes)? };
     load(&mut Reader::open(&mut bytes)?).map_err(Status::of_model)
 }

@@ -2,9 +2,9 @@
 //!
 //! # Safety
 //!
-//! A pointer that is neither null nor misaligned must lead to as many values as its count says, for
-//! the lifetime that the caller picks, and nothing else may write to them meanwhile. That is the
-//! contract at the head of `mfld.h`, which the `SAFETY` comments of this crate call "the contract".
+//! The head of `mfld.h` states the contract that every caller keeps, in named parts: *handles*, *counts*,
+//! *names*, *overlap*, *loans* and *callbacks*. Each `SAFETY` comment of this crate says which parts it
+//! rests on. Null and misaligned pointers are no part of it, since `check` refuses them.
 
 use core::ffi::{CStr, c_char, c_void};
 use core::mem::MaybeUninit;
@@ -28,49 +28,69 @@ pub fn check<T>(pointer: *const T, count: usize) -> Result {
 
 pub unsafe fn value<T: Copy>(pointer: *const T) -> Result<T> {
     check(pointer, 1)?;
-    // SAFETY: the check and the contract.
+    // SAFETY: checked, and by *counts* it leads to one value.
     Ok(unsafe { pointer.read() })
 }
 
 pub unsafe fn values<'a, T>(pointer: *const T, count: usize) -> Result<&'a [T]> {
     check(pointer, count)?;
-    // SAFETY: the check and the contract.
+    // SAFETY: checked, and by *counts* it leads to `count` values, to which by *overlap* nothing writes.
     Ok(unsafe { slice::from_raw_parts(pointer, count) })
 }
 
 /// Room for results, which may hold anything until they are written.
 pub unsafe fn outputs<'a, T>(pointer: *mut T, count: usize) -> Result<&'a mut [MaybeUninit<T>]> {
     check(pointer, count)?;
-    // SAFETY: the check and the contract.
+    // SAFETY: checked, by *counts* it has room for `count` values, and by *overlap* nothing else uses them.
     Ok(unsafe { slice::from_raw_parts_mut(pointer.cast(), count) })
 }
 
 pub unsafe fn output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUninit<T>> {
     check(pointer, 1)?;
-    // SAFETY: the check and the contract.
+    // SAFETY: checked, by *counts* it has room for one value, and by *overlap* nothing else uses that.
     Ok(unsafe { &mut *pointer.cast() })
 }
 
 /// Like [`output`], where null means that the result is not wanted.
 pub unsafe fn optional<'a, T>(pointer: *mut T) -> Result<Option<&'a mut MaybeUninit<T>>> {
-    // SAFETY: the contract.
+    // SAFETY: `output` rests on *counts* and *overlap*, as this does.
     let room = || unsafe { output(pointer) };
     (!pointer.is_null()).then(room).transpose()
 }
 
-/// The first `words` words of the `bytes` at `pointer`. The core zeroes them before it reads any, but for a
-/// monitor's, which the caller has zeroed.
+/// The first `words` words of the `bytes` at `pointer`, which may hold anything, as zeros. Whatever else can
+/// refuse the call must have been checked, since a refused call changes nothing.
 pub unsafe fn memory(
     pointer: *mut c_void,
     bytes: usize,
     words: usize,
 ) -> Result<&'static mut [u32]> {
+    let pointer = check_memory(pointer, bytes, words)?;
+    // SAFETY: checked, by *counts* it has room for `words`, and by *loans* it is ours for as long as its
+    // handle is used. The words are written before any reference to them exists.
+    unsafe {
+        pointer.write_bytes(0, words);
+        Ok(slice::from_raw_parts_mut(pointer, words))
+    }
+}
+
+/// The same for memory that C has zeroed, and keeps from one call to the next.
+pub unsafe fn kept_memory<'a>(
+    pointer: *mut c_void,
+    bytes: usize,
+    words: usize,
+) -> Result<&'a mut [u32]> {
+    let pointer = check_memory(pointer, bytes, words)?;
+    // SAFETY: checked, by *counts* it leads to `words` that have values, and by *overlap* nothing else uses them.
+    Ok(unsafe { slice::from_raw_parts_mut(pointer, words) })
+}
+
+fn check_memory(pointer: *mut c_void, bytes: usize, words: usize) -> Result<*mut u32> {
     check(pointer.cast::<u32>(), bytes / 4)?;
     if bytes / 4 < words {
         return Err(Status::TooLittleMemory);
     }
-    // SAFETY: the check, and the contract, which lends the memory for as long as its handle is used.
-    Ok(unsafe { slice::from_raw_parts_mut(pointer.cast(), words) })
+    Ok(pointer.cast())
 }
 
 /// `text` and then zeros, cut short if it must be.
@@ -84,7 +104,14 @@ pub fn c_string<const LEN: usize>(text: &str) -> [c_char; LEN] {
 
 pub unsafe fn name<'a>(pointer: *const c_char) -> Result<&'a str> {
     check(pointer, 1)?;
-    // SAFETY: the check, and the contract, by which a name ends in a zero.
+    // SAFETY: checked, and by *names* it ends in a zero.
     let name = unsafe { CStr::from_ptr(pointer) };
     name.to_str().map_err(|_| Status::BadName)
+}
+
+/// Like [`name`], where null means that there is none.
+pub unsafe fn optional_name<'a>(pointer: *const c_char) -> Result<Option<&'a str>> {
+    // SAFETY: `name` rests on *names*, as this does.
+    let name = || unsafe { name(pointer) };
+    (!pointer.is_null()).then(name).transpose()
 }

@@ -134,7 +134,7 @@ pub struct Plan {
     pub window_rows: usize,
     /// Hidden units.
     pub particles: usize,
-    /// The most classes, up to 256.
+    /// The most classes, up to 256, or a gauge's outputs.
     pub classes: usize,
     /// The most examples kept, of all classes together.
     pub examples: usize,
@@ -147,9 +147,9 @@ pub struct Plan {
     /// The families of a window's features, or 0 for MFLD_STATISTICS. A loaded model must have the same.
     pub families: u32,
     /// The most centres by which to tell strange input, or 0 for one a class. They take MFLD_CENTERS_BYTES()
-    /// more memory. `mfld train` gives a model up to 32, and a blank learner of one class is then a detector.
+    /// more memory. `mfld train` gives a model up to 32. For a detector, 0 stands for 32.
     pub centers: usize,
-    /// Such a detector may call one normal example in so many strange. 0 stands for 100.
+    /// A detector may call one in this many normal examples strange. 0 stands for 100.
     pub one_false_alarm_in: u16,
 }
 

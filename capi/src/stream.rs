@@ -1,16 +1,17 @@
-//! Events, and a learner's examples, from rows that never stop.
+//! Events from rows that never stop. The stream cuts windows, and a learner's answers vote on them.
 
 use core::any::Any;
-use core::ffi::{c_char, c_void};
+use core::ffi::c_void;
 
-use mfld::field::{self, Cut, FieldError, Timing, Vote, WindowShape};
-use mfld::{Error, Number};
+use mfld::Number;
+use mfld::field::{self, TaskKind, Timing, WindowShape};
 
 use crate::families::{self, MFLD_STATISTICS};
 use crate::handle::{self, Handle};
-use crate::learner::{AnyLearner, Learner, MFLD_NONE};
+use crate::learner::{Learner, MFLD_NONE};
 use crate::pointer;
 use crate::status::{Result, Status};
+use crate::task::{AnyLearner, Reading, TypedLearner};
 use crate::timing::StreamShape;
 
 /// Finds gestures and lasting states in a sensor's rows, and has a learner classify or learn them.
@@ -49,8 +50,8 @@ impl Handle for Stream {
     const MARK: u32 = u32::from_le_bytes(*b"Stm1");
 }
 
-struct Follower<N: Number> {
-    stream: field::Stream<'static, N>,
+pub struct Follower<N: Number> {
+    pub stream: field::Stream<'static, N>,
     window: WindowShape,
     classes: usize,
 }
@@ -64,7 +65,7 @@ pub unsafe extern "C" fn mfld_stream_init_f32(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream`; *counts* for `shape`; *loans* for `memory`.
     unsafe { init::<f32, true>(stream, shape, memory, bytes) }
 }
 
@@ -76,7 +77,7 @@ pub unsafe extern "C" fn mfld_stream_init_i16(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream`; *counts* for `shape`; *loans* for `memory`.
     unsafe { init::<i16, true>(stream, shape, memory, bytes) }
 }
 
@@ -88,7 +89,7 @@ pub unsafe extern "C" fn mfld_stream_init_statistics_f32(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream`; *counts* for `shape`; *loans* for `memory`.
     unsafe { init::<f32, false>(stream, shape, memory, bytes) }
 }
 
@@ -100,17 +101,17 @@ pub unsafe extern "C" fn mfld_stream_init_statistics_i16(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream`; *counts* for `shape`; *loans* for `memory`.
     unsafe { init::<i16, false>(stream, shape, memory, bytes) }
 }
 
-unsafe fn init<N: Number, const ANY_FAMILY: bool>(
+unsafe fn init<N: Reading, const ANY_FAMILY: bool>(
     stream: *mut Stream,
     shape: *const StreamShape,
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream`; *counts* for `shape`; *loans* for `memory`.
     unsafe {
         handle::fill(
             stream,
@@ -156,7 +157,7 @@ pub unsafe extern "C" fn mfld_stream_push_f32(
     channels: usize,
     event: *mut Event,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream` and `learner`; *counts* for `readings` and `event`; *overlap*.
     unsafe { push::<f32>(stream, learner, readings, channels, event) }
 }
 
@@ -169,84 +170,29 @@ pub unsafe extern "C" fn mfld_stream_push_i16(
     channels: usize,
     event: *mut Event,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream` and `learner`; *counts* for `readings` and `event`; *overlap*.
     unsafe { push::<i16>(stream, learner, readings, channels, event) }
 }
 
-unsafe fn push<N: Number>(
+unsafe fn push<N: Reading>(
     stream: *mut Stream,
     learner: *mut Learner,
     readings: *const N,
     channels: usize,
     event: *mut Event,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream` and `learner`; *counts* for `readings` and `event`; *overlap*.
     unsafe {
-        with_both(stream, learner, |stream, learner| {
+        handle::with_both(stream, learner, |stream, learner| {
             let follower: &mut Follower<N> = handle::typed(stream)?;
             let (learner, event) = (follower.partner(learner)?, pointer::output(event)?);
             let readings = pointer::values(readings, channels)?;
             event.write(
                 follower
                     .stream
-                    .push(readings, |cut| judge(learner, cut))?
+                    .push(readings, |cut| learner.judge(cut))?
                     .into(),
             );
-            Ok(())
-        })
-    }
-}
-
-/// Takes a row as `push` does, but teaches any window that it cuts as an example of the class `name`,
-/// and sets `*taught` to 1 or 0. If the learner refuses the example, the row has still been taken.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn mfld_stream_teach_f32(
-    stream: *mut Stream,
-    learner: *mut Learner,
-    name: *const c_char,
-    readings: *const f32,
-    channels: usize,
-    taught: *mut usize,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe { teach::<f32>(stream, learner, name, readings, channels, taught) }
-}
-
-/// The same for i16.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn mfld_stream_teach_i16(
-    stream: *mut Stream,
-    learner: *mut Learner,
-    name: *const c_char,
-    readings: *const i16,
-    channels: usize,
-    taught: *mut usize,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe { teach::<i16>(stream, learner, name, readings, channels, taught) }
-}
-
-unsafe fn teach<N: Number>(
-    stream: *mut Stream,
-    learner: *mut Learner,
-    name: *const c_char,
-    readings: *const N,
-    channels: usize,
-    taught: *mut usize,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe {
-        with_both(stream, learner, |stream, learner| {
-            let follower: &mut Follower<N> = handle::typed(stream)?;
-            let (learner, taught) = (follower.partner(learner)?, pointer::output(taught)?);
-            let (name, mut lesson) = (pointer::name(name)?, None);
-            follower
-                .stream
-                .push(pointer::values(readings, channels)?, |cut| {
-                    lesson = Some(learner.teach(name, cut.features));
-                    Ok(Vote::NONE)
-                })?;
-            taught.write(lesson.transpose()?.is_some().into());
             Ok(())
         })
     }
@@ -259,9 +205,9 @@ pub unsafe extern "C" fn mfld_stream_finish(
     learner: *mut Learner,
     event: *mut Event,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream` and `learner`; *counts* for `event`; *overlap*.
     unsafe {
-        with_both(stream, learner, |stream, learner| {
+        handle::with_both(stream, learner, |stream, learner| {
             pointer::output(event)?.write(stream.finish(learner)?.into());
             Ok(())
         })
@@ -271,7 +217,7 @@ pub unsafe extern "C" fn mfld_stream_finish(
 /// Gives the event that is going on, up to the last row. Its class may still change.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_stream_get_current(stream: *mut Stream, event: *mut Event) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream`; *counts* for `event`; *overlap*.
     unsafe {
         handle::with(stream, |stream| {
             pointer::output(event)?.write(stream.current().into());
@@ -283,18 +229,18 @@ pub unsafe extern "C" fn mfld_stream_get_current(stream: *mut Stream, event: *mu
 /// Zeroes the handle, and gives back its memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_stream_release(stream: *mut Stream) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `stream`.
     unsafe { handle::release(stream) }
 }
 
 /// Gives the shape of a stream for a learner of windows: a loaded model's timing and thresholds, or else
-/// a timing for gestures. The thresholds lie in the learner's memory, until the next call on it.
+/// a timing for a classifier's gestures or another task's lasting states. The thresholds lie in the learner's memory, until the next call on it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_get_stream_shape_f32(
     learner: *mut Learner,
     shape: *mut StreamShape,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `shape`; *overlap*.
     unsafe { get_shape::<f32>(learner, shape) }
 }
 
@@ -304,22 +250,22 @@ pub unsafe extern "C" fn mfld_learner_get_stream_shape_i16(
     learner: *mut Learner,
     shape: *mut StreamShape,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `learner`; *counts* for `shape`; *overlap*.
     unsafe { get_shape::<i16>(learner, shape) }
 }
 
-// Not in the learner's table of methods, which every program with a learner links.
-unsafe fn get_shape<N: Number>(learner: *mut Learner, shape: *mut StreamShape) -> Status {
-    // SAFETY: the contract.
+unsafe fn get_shape<N: Reading>(learner: *mut Learner, shape: *mut StreamShape) -> Status {
+    // SAFETY: *handles* for `learner`; *counts* for `shape`; *overlap*.
     unsafe {
         handle::with(learner, |any| {
-            let learner: &mut field::Learner<'_, N> = handle::typed(any)?;
-            let window = learner.window().filter(|window| window.rows > 0);
-            let (window, classes) = (
-                window.ok_or(Status::BadShape)?,
-                learner.plan().classes.into(),
-            );
-            let blank = field::StreamShape::new(window, classes, Timing::gestures(window.rows));
+            let timing = match any.task() {
+                TaskKind::Classes => Timing::gestures,
+                TaskKind::Values | TaskKind::Normal => Timing::states,
+            };
+            let learner = N::typed(any)?;
+            let (window, classes) = learner.window();
+            let window = (window.filter(|window| window.rows > 0)).ok_or(Status::BadShape)?;
+            let blank = field::StreamShape::new(window, classes, timing(window.rows));
             let found = learner.model().ok().and_then(|model| model.stream());
             pointer::output(shape)?.write(StreamShape {
                 classes,
@@ -330,54 +276,32 @@ unsafe fn get_shape<N: Number>(learner: *mut Learner, shape: *mut StreamShape) -
     }
 }
 
-unsafe fn with_both(
-    stream: *mut Stream,
-    learner: *mut Learner,
-    call: impl FnOnce(&mut (dyn AnyStream + 'static), &mut (dyn AnyLearner + 'static)) -> Result,
-) -> Status {
-    // SAFETY: the contract.
-    unsafe {
-        handle::with(stream, |stream| {
-            match handle::with(learner, |learner| call(stream, learner)) {
-                Status::Ok => Ok(()),
-                refusal => Err(refusal),
-            }
-        })
-    }
-}
-
-impl<N: Number> Follower<N> {
+impl<N: Reading> Follower<N> {
     /// The learner, if it suits this stream.
-    fn partner<'a>(&self, learner: &'a mut dyn Any) -> Result<&'a mut field::Learner<'static, N>> {
-        let learner: &mut field::Learner<'_, N> = handle::typed(learner)?;
+    pub fn partner<'a>(
+        &self,
+        learner: &'a mut dyn AnyLearner,
+    ) -> Result<&'a mut dyn TypedLearner<N>> {
+        let has_more_classes =
+            u8::try_from(self.classes).is_ok_and(|past| learner.name(past).is_some());
+        let learner = N::typed(learner)?;
         let features = |window: WindowShape| (window.channels, window.code());
-        let suits = learner.window().map(features) == Some(features(self.window))
-            && learner.classes() <= self.classes;
-        suits.then_some(learner).ok_or(Status::OtherModel)
-    }
-}
-
-/// To a learner that knows nothing yet, every window is none of its classes.
-fn judge<N: Number>(
-    learner: &mut field::Learner<'_, N>,
-    cut: Cut<'_, N>,
-) -> core::result::Result<Vote, Error> {
-    match learner.predict(cut.features) {
-        Ok(answer) => Ok(answer.into()),
-        Err(FieldError::Core(error)) => Err(error),
-        Err(_) => Ok(Vote::NONE),
+        let suits = learner.window().0.map(features) == Some(features(self.window));
+        (suits && !has_more_classes)
+            .then_some(learner)
+            .ok_or(Status::OtherModel)
     }
 }
 
 pub trait AnyStream: Any {
-    fn finish(&mut self, learner: &mut dyn Any) -> Result<Option<field::Event>>;
+    fn finish(&mut self, learner: &mut dyn AnyLearner) -> Result<Option<field::Event>>;
     fn current(&mut self) -> Option<field::Event>;
 }
 
-impl<N: Number> AnyStream for Follower<N> {
-    fn finish(&mut self, learner: &mut dyn Any) -> Result<Option<field::Event>> {
+impl<N: Reading> AnyStream for Follower<N> {
+    fn finish(&mut self, learner: &mut dyn AnyLearner) -> Result<Option<field::Event>> {
         let learner = self.partner(learner)?;
-        Ok(self.stream.finish(|cut| judge(learner, cut))?)
+        Ok(self.stream.finish(|cut| learner.judge(cut))?)
     }
 
     fn current(&mut self) -> Option<field::Event> {

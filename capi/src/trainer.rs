@@ -44,7 +44,7 @@ pub unsafe extern "C" fn mfld_trainer_init_f32(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `shape` and `settings`; *loans* for `memory`.
     unsafe { init::<f32>(trainer, shape, settings, memory, bytes) }
 }
 
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn mfld_trainer_init_i16(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `shape` and `settings`; *loans* for `memory`.
     unsafe { init::<i16>(trainer, shape, settings, memory, bytes) }
 }
 
@@ -68,15 +68,16 @@ unsafe fn init<N: Number>(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `shape` and `settings`; *loans* for `memory`.
     unsafe {
         handle::fill(
             trainer,
             |session| session,
             || {
                 let shape = mfld::Shape::from(pointer::value(shape)?);
-                let settings = pointer::value(settings)?.into();
+                let settings = mfld::Settings::from(pointer::value(settings)?);
                 shape.check::<N>()?;
+                settings.check::<N>()?;
                 let arena = pointer::memory(memory, bytes, shape.arena_words::<N>())?;
                 Ok(Session {
                     trainer: mfld::Trainer::<N>::new(shape, settings, arena)?,
@@ -98,7 +99,7 @@ pub unsafe extern "C" fn mfld_trainer_set_samples_f32(
     labels: *const u8,
     rows: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `readings` and `labels`; *loans* for `readings` and `labels`.
     unsafe { set_samples::<f32>(trainer, readings, count, labels, rows) }
 }
 
@@ -111,7 +112,7 @@ pub unsafe extern "C" fn mfld_trainer_set_samples_i16(
     labels: *const u8,
     rows: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `readings` and `labels`; *loans* for `readings` and `labels`.
     unsafe { set_samples::<i16>(trainer, readings, count, labels, rows) }
 }
 
@@ -122,7 +123,7 @@ unsafe fn set_samples<N: Number>(
     labels: *const u8,
     rows: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `readings` and `labels`; *loans* for `readings` and `labels`.
     unsafe {
         handle::with(trainer, |any| {
             any.drop_samples();
@@ -138,7 +139,7 @@ unsafe fn set_samples<N: Number>(
 /// Standardises each column from the samples. Call it once, before the first step.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_trainer_fit_scaler(trainer: *mut Trainer) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`.
     unsafe { handle::with(trainer, |trainer| trainer.fit_scaler()) }
 }
 
@@ -146,7 +147,7 @@ pub unsafe extern "C" fn mfld_trainer_fit_scaler(trainer: *mut Trainer) -> Statu
 /// the mean log loss of the step's batch, in nats.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_trainer_step(trainer: *mut Trainer, loss: *mut f32) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `loss`; *overlap*.
     unsafe {
         handle::with(trainer, |trainer| {
             let wanted = pointer::optional(loss)?;
@@ -165,7 +166,7 @@ pub unsafe extern "C" fn mfld_trainer_restart(
     trainer: *mut Trainer,
     settings: *const Settings,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `settings`.
     unsafe {
         handle::with(trainer, |trainer| {
             trainer.restart(pointer::value(settings)?)
@@ -184,7 +185,7 @@ pub unsafe extern "C" fn mfld_trainer_predict_f32(
     probabilities: *mut f32,
     classes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `readings`, `best` and `probabilities`; *overlap*.
     unsafe { predict::<f32>(trainer, readings, inputs, best, probabilities, classes) }
 }
 
@@ -198,7 +199,7 @@ pub unsafe extern "C" fn mfld_trainer_predict_i16(
     probabilities: *mut f32,
     classes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `readings`, `best` and `probabilities`; *overlap*.
     unsafe { predict::<i16>(trainer, readings, inputs, best, probabilities, classes) }
 }
 
@@ -210,7 +211,7 @@ unsafe fn predict<N: Number>(
     probabilities: *mut f32,
     classes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `readings`, `best` and `probabilities`; *overlap*.
     unsafe {
         handle::with(trainer, |any| {
             let Session::<N> { trainer, .. } = handle::typed(any)?;
@@ -239,7 +240,7 @@ pub unsafe extern "C" fn mfld_trainer_save(
     write: Write,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *callbacks* for `write`.
     unsafe {
         handle::with(trainer, |trainer| {
             model::save(write, context, |sink| trainer.save(sink))
@@ -256,7 +257,7 @@ pub unsafe extern "C" fn mfld_trainer_load(
     model: *const c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `model`.
     unsafe {
         handle::with(trainer, |trainer| {
             model::load(model, bytes, |reader| trainer.load(reader))
@@ -270,7 +271,7 @@ pub unsafe extern "C" fn mfld_trainer_get_info(
     trainer: *mut Trainer,
     info: *mut TrainerInfo,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`; *counts* for `info`; *overlap*.
     unsafe {
         handle::with(trainer, |trainer| {
             pointer::output(info)?.write(trainer.info());
@@ -282,7 +283,7 @@ pub unsafe extern "C" fn mfld_trainer_get_info(
 /// Zeroes the handle, and gives back its memory and its samples.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_trainer_release(trainer: *mut Trainer) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `trainer`.
     unsafe { handle::release(trainer) }
 }
 

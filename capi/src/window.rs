@@ -37,7 +37,7 @@ pub unsafe extern "C" fn mfld_window_init_f32(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *loans* for `memory`.
     unsafe {
         init::<f32>(
             window,
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn mfld_window_init_i16(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *loans* for `memory`.
     unsafe {
         init::<i16>(
             window,
@@ -79,7 +79,7 @@ pub unsafe extern "C" fn mfld_window_init_families_f32(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *loans* for `memory`.
     unsafe {
         init::<f32>(
             window,
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn mfld_window_init_families_i16(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *loans* for `memory`.
     unsafe {
         init::<i16>(
             window,
@@ -118,7 +118,7 @@ unsafe fn init<N: Number>(
     memory: *mut c_void,
     bytes: usize,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *loans* for `memory`.
     unsafe {
         handle::fill(
             window,
@@ -145,7 +145,7 @@ pub unsafe extern "C" fn mfld_window_push_f32(
     channels: usize,
     features: *mut *const f32,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *counts* for `readings` and `features`; *overlap*.
     unsafe { push::<f32>(window, readings, channels, features) }
 }
 
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn mfld_window_push_i16(
     channels: usize,
     features: *mut *const i16,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *counts* for `readings` and `features`; *overlap*.
     unsafe { push::<i16>(window, readings, channels, features) }
 }
 
@@ -167,7 +167,7 @@ unsafe fn push<N: Number>(
     channels: usize,
     features: *mut *const N,
 ) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`; *counts* for `readings` and `features`; *overlap*.
     unsafe {
         handle::with(window, |any| {
             let window: &mut mfld::field::Window<'_, N> = handle::typed(any)?;
@@ -182,14 +182,14 @@ unsafe fn push<N: Number>(
 /// Drops the rows so far, and makes windows `rows` long from now on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_window_restart(window: *mut Window, rows: usize) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`.
     unsafe { handle::with(window, |window| window.restart(rows)) }
 }
 
 /// Zeroes the handle, and gives back its memory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_window_release(window: *mut Window) -> Status {
-    // SAFETY: the contract.
+    // SAFETY: *handles* for `window`.
     unsafe { handle::release(window) }
 }
 

@@ -1,5 +1,5 @@
-//! A learner of 16 inputs in `i16`, as a detector, with a monitor of drift, and taught a factory model's
-//! new class. The request says which of four calls to mark. The reply is the learner's bytes of memory.
+//! A detector of 16 inputs in `i16`, with a monitor of drift, and a classifier that is taught a factory
+//! model's new class. The request says which of four calls to mark. The reply is what they found.
 
 #![no_std]
 #![no_main]
@@ -7,12 +7,13 @@
 use firmware::device::emulated::files::{self, ModelFile};
 use firmware::device::memory::Ram;
 use firmware::device::{self, Failure, counted, entry};
-use firmware::protocol::START_MODEL;
-use mfld::field::{Learner, Monitor, Plan};
+use firmware::protocol::{JobsOutcome, START_MODEL};
+use mfld::field::{Detector, DetectorPlan, Learner, Monitor, Plan};
 use mfld::model::Reader;
 use semihosting::fs::File;
 
 const INPUTS: usize = 16;
+const DETECTOR: DetectorPlan = Plan::for_rows(INPUTS).detecting();
 const PLAN: Plan = Plan::for_rows(INPUTS)
     .with_particles(16)
     .with_classes(10)
@@ -26,7 +27,7 @@ fn main() -> ! {
 
 fn run(mut ram: Ram<'_>) -> Result<(), Failure> {
     let marked: u8 = files::request()?;
-    let mut learner = Learner::<i16>::new(PLAN, ram.slice(PLAN.words::<i16>())?)?;
+    let memory = ram.slice(PLAN.words::<i16>().max(DETECTOR.words::<i16>()))?;
     let mut monitor = Monitor::new(INPUTS, ram.slice(Monitor::words(INPUTS))?)?;
     let call = |number: u8, call: &mut dyn FnMut() -> Result<(), Failure>| {
         if number == marked {
@@ -35,39 +36,46 @@ fn run(mut ram: Ram<'_>) -> Result<(), Failure> {
             call()
         }
     };
-    let teach =
-        |learner: &mut Learner<i16>, name: &str, rows: core::ops::Range<u32>, offset: i16| {
-            rows.into_iter()
-                .try_for_each(|index| Ok(learner.teach(name, &row(index, offset)).map(drop)?))
-        };
-    teach(&mut learner, "normal", 0..4 * ROWS, 0)?;
-    call(0, &mut || {
-        teach(&mut learner, "normal", 4 * ROWS..5 * ROWS, 0)
-    })?;
-    while learner.work()? > 0 {}
-    let mut alarms = 0;
+    let mut detector = Detector::<i16>::new(DETECTOR, memory)?;
+    let mut teach = |mut rows: core::ops::Range<u32>| {
+        rows.try_for_each(|index| Ok(detector.teach(&row(index, 0))?))
+    };
+    teach(0..4 * ROWS)?;
+    call(0, &mut || teach(4 * ROWS..5 * ROWS))?;
+    let (mut false_alarms, mut alarms) = (0, 0);
     call(1, &mut || {
         (5 * ROWS..6 * ROWS).try_for_each(|index| {
-            alarms += u32::from(learner.predict(&row(index, 0))?.class().is_none());
+            false_alarms += u32::from(detector.predict(&row(index, 0))?.class().is_none());
             Ok(())
         })
     })?;
     call(2, &mut || {
-        (0..ROWS)
-            .try_for_each(|index| Ok(learner.watch(&mut monitor, &row(index, 60)).map(drop)?))
+        (0..ROWS).try_for_each(|index| {
+            alarms += u32::from(
+                detector
+                    .watch(&mut monitor, &row(index, 60))?
+                    .class()
+                    .is_none(),
+            );
+            Ok(())
+        })
     })?;
-    let has_watched = alarms < 5 && monitor.drifted().count() == INPUTS;
 
+    let mut learner = Learner::<i16>::new(PLAN, memory)?;
     learner.load(&mut Reader::open(&mut ModelFile(File::open(START_MODEL)?))?)?;
     call(3, &mut || {
-        teach(&mut learner, "new", 0..3, 100)?;
+        (0..3).try_for_each(|index| learner.teach("new", &row(index, 100)).map(drop))?;
         while learner.work()? > 0 {}
         Ok(())
     })?;
-    if !has_watched || learner.predict(&row(3, 100))?.best != 9 {
-        return Err(Failure::Check);
-    }
-    files::reply(&(4 * PLAN.words::<i16>()))
+    files::reply(&JobsOutcome {
+        false_alarms,
+        alarms,
+        drifted_inputs: monitor.drifted().count(),
+        taught_class: learner.predict(&row(3, 100))?.best,
+        detector_bytes: 4 * DETECTOR.words::<i16>(),
+        learner_bytes: 4 * PLAN.words::<i16>(),
+    })
 }
 
 /// Noise around one of four states.

@@ -266,7 +266,6 @@ impl Size {
 /// The size of a served gauge, which is all that the launcher asks of its image.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct GaugeSize {
-    pub is_integer: bool,
     pub inputs: usize,
     /// Its channels and its [code](WindowShape::code).
     pub window: Option<(usize, u32)>,
@@ -320,4 +319,19 @@ pub struct Ceilings {
     pub ram_bytes: usize,
     /// The deepest stack of any of the calls.
     pub stack_bytes: usize,
+}
+
+/// What the `jobs` image found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JobsOutcome {
+    /// Among 100 normal rows.
+    pub false_alarms: u32,
+    /// Among 100 rows with an offset in every input.
+    pub alarms: u32,
+    /// After those rows.
+    pub drifted_inputs: usize,
+    /// The answer for a row of the class that was taught.
+    pub taught_class: u8,
+    pub detector_bytes: usize,
+    pub learner_bytes: usize,
 }

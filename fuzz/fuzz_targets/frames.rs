@@ -1,4 +1,4 @@
-//! Any mix of raw bytes and of frames with a right checksum, sent to a board.
+//! Any mix of raw bytes and of frames with a right checksum, sent to a board of any task.
 
 #![no_main]
 
@@ -6,24 +6,26 @@ use std::convert::Infallible;
 
 use libfuzzer_sys::fuzz_target;
 use mfld::Number;
-use mfld::field::wire::{Decoder, Reply, Server};
+use mfld::field::wire::{Decoder, Reply, Request, Server};
 use mfld::field::{Checkpoints, Learner, RamFlash};
-use mfld_fuzz::{PLAN, crc, saved};
+use mfld_fuzz::{Subject, Target, crc, saved};
 use postcard::ser_flavors::{Cobs, Flavor, Slice};
 
-const HELLO: &[u8] = &[0];
-const SAVE: &[u8] = &[9];
+fuzz_target!(|bytes: &[u8]| mfld_fuzz::run::<Frames>(bytes));
 
-fuzz_target!(|bytes: &[u8]| match bytes {
-    [0, script @ ..] => check::<f32>(script),
-    script => check::<i16>(script),
-});
+struct Frames;
+
+impl Target for Frames {
+    fn check<N: Number, T: Subject>(script: &[u8]) {
+        check::<N, T>(script);
+    }
+}
 
 /// A script is pieces, each after a byte whose top bit says "raw" and whose rest is its length.
-fn check<N: Number>(mut script: &[u8]) {
-    let mut flash = [0; 4096];
-    let model = with_board::<N, _>(&mut flash, |board| {
-        board.ask(HELLO);
+fn check<N: Number, T: Subject>(mut script: &[u8]) {
+    let mut flash = [0; 8192];
+    let model = with_board::<N, T, _>(&mut flash, |board| {
+        board.request(Request::Hello);
         while let Some(&head) = script.split_off_first() {
             let piece = script
                 .split_off(..script.len().min(usize::from(head & 0x7f)))
@@ -35,24 +37,24 @@ fn check<N: Number>(mut script: &[u8]) {
             }
         }
         assert!(
-            board.ask(HELLO) && board.ask(SAVE),
+            board.request(Request::Hello) && board.request(Request::Save),
             "the board stopped answering"
         );
         saved(board.server.learner())
     });
-    assert!(with_board::<N, _>(&mut flash, |board| saved(board.server.learner())) == model);
+    assert!(with_board::<N, T, _>(&mut flash, |board| saved(board.server.learner())) == model);
 }
 
-fn with_board<N: Number, T>(
+fn with_board<N: Number, T: Subject, R>(
     flash: &mut [u8],
-    session: impl FnOnce(&mut Board<'_, '_, N>) -> T,
-) -> T {
+    session: impl FnOnce(&mut Board<'_, '_, N, T>) -> R,
+) -> R {
     let (mut memory, mut buffers) = (
-        vec![0; PLAN.words::<N>()],
-        vec![0; PLAN.server_words::<N>()],
+        vec![0; T::PLAN.words::<N>()],
+        vec![0; T::PLAN.server_words::<N>()],
     );
-    let mut checkpoints = Checkpoints::new(RamFlash::new(flash), 0..4096).unwrap();
-    let mut learner = Learner::new(PLAN, &mut memory).unwrap();
+    let mut checkpoints = Checkpoints::new(RamFlash::new(flash), 0..8192).unwrap();
+    let mut learner = Learner::new(T::PLAN, &mut memory).unwrap();
     let server = Server::new(&mut learner, &mut checkpoints, &mut buffers);
     session(&mut Board {
         server: server.unwrap(),
@@ -60,12 +62,16 @@ fn with_board<N: Number, T>(
     })
 }
 
-struct Board<'a, 'm, N: Number> {
-    server: Server<'a, 'm, N, RamFlash<'m>>,
+struct Board<'a, 'm, N: Number, T: Subject> {
+    server: Server<'a, 'm, N, RamFlash<'m>, T>,
     id: u32,
 }
 
-impl<N: Number> Board<'_, '_, N> {
+impl<N: Number, T: Subject> Board<'_, '_, N, T> {
+    fn request(&mut self, request: Request<'_>) -> bool {
+        self.ask(postcard::to_slice(&request, &mut [0; 8]).unwrap())
+    }
+
     /// Frames `request`, and says whether it was answered.
     fn ask(&mut self, request: &[u8]) -> bool {
         let (mut head, mut buffer) = ([0; 8], [0; 256]);

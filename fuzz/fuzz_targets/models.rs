@@ -1,29 +1,33 @@
-//! Any bytes, and any edit of a sound model with its checksum put right, as a model.
+//! Any bytes, and any edit of a sound model with its checksum put right, as a model of any task.
 
 #![no_main]
-
-use std::sync::LazyLock;
 
 use libfuzzer_sys::fuzz_target;
 use mfld::Number;
 use mfld::field::Learner;
 use mfld::model::Reader;
-use mfld_fuzz::{PLAN, crc, saved};
+use mfld_fuzz::{Subject, Target, crc, saved};
 
-static FLOAT: LazyLock<Vec<u8>> = LazyLock::new(sound_model::<f32>);
-static INTEGER: LazyLock<Vec<u8>> = LazyLock::new(sound_model::<i16>);
+fuzz_target!(|bytes: &[u8]| mfld_fuzz::run::<Models>(bytes));
 
-fuzz_target!(|bytes: &[u8]| match bytes {
-    [0, edits @ ..] => check::<f32>(&edited(&FLOAT, edits)),
-    [1, edits @ ..] => check::<i16>(&edited(&INTEGER, edits)),
-    _ => check::<i16>(bytes),
-});
+struct Models;
 
-fn sound_model<N: Number>() -> Vec<u8> {
-    let mut memory = vec![0; PLAN.words::<N>()];
-    let mut learner = Learner::<N>::new(PLAN, &mut memory).unwrap();
-    for (name, level) in [("a", 1.0), ("a", 3.0), ("b", 40.0), ("b", 50.0)] {
-        learner.teach(name, &[N::from_f32(level, 0); 13]).unwrap();
+impl Target for Models {
+    fn check<N: Number, T: Subject>(input: &[u8]) {
+        match input {
+            [0, edits @ ..] => check::<N, T>(&edited(&sound_model::<N, T>(), edits)),
+            model => check::<N, T>(model),
+        }
+    }
+}
+
+fn sound_model<N: Number, T: Subject>() -> Vec<u8> {
+    let mut memory = vec![0; T::PLAN.words::<N>()];
+    let mut learner = Learner::<N, T>::new(T::PLAN, &mut memory).unwrap();
+    // A detector answers after 32 rows.
+    for row in 0..33 {
+        let readings = [N::from_f32((row % 2 * 40 + row % 7) as f32, 0); 13];
+        learner.teach_as(T::LABELS[row % 2], &readings).unwrap();
     }
     while learner.work().unwrap() > 2 {}
     saved(&learner)
@@ -40,12 +44,12 @@ fn edited(model: &[u8], edits: &[u8]) -> Vec<u8> {
 }
 
 /// A refusal changes nothing, and what loads can be used, taught, saved and loaded again.
-fn check<N: Number>(mut model: &[u8]) {
+fn check<N: Number, T: Subject>(mut model: &[u8]) {
     let Ok(mut reader) = Reader::open(&mut model) else {
         return;
     };
-    let mut memory = vec![0; PLAN.words::<N>()];
-    let mut learner = Learner::<N>::new(PLAN, &mut memory).unwrap();
+    let mut memory = vec![0; T::PLAN.words::<N>()];
+    let mut learner = Learner::<N, T>::new(T::PLAN, &mut memory).unwrap();
     let before = saved(&learner);
     if learner.load(&mut reader).is_err() {
         return assert!(saved(&learner) == before);
@@ -53,14 +57,15 @@ fn check<N: Number>(mut model: &[u8]) {
     let row = [N::from_f32(2.0, 0); 13];
     for _ in 0..2 {
         (0..17).for_each(|_| _ = learner.work());
-        if let Ok(answer) = learner.predict(&row) {
+        let answer = learner.answer(&row).map(|answer| T::summary(&answer, 0));
+        if let Ok((answer, estimate)) = answer {
             assert!((0.0..=1.0).contains(&answer.probability) && answer.strangeness >= 0.0);
-            assert!(learner.name(answer.best).is_some());
+            assert!(learner.name(answer.best).is_some() || estimate.is_some());
         }
         let again = saved(&learner);
         learner
             .load(&mut Reader::open(&mut again.as_slice()).unwrap())
             .unwrap();
-        _ = learner.teach("c", &row);
+        _ = learner.teach_as(T::LABELS[2], &row);
     }
 }

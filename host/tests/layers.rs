@@ -12,21 +12,6 @@ const CORE: &str = "error math kernels parity signal network pipeline model trai
 const HOST: &str = "error output plot runtime boards read dataset model evaluate fit export device research command";
 const FIRMWARE: &str = "protocol device launcher";
 
-/// Folders whose cycles are yet to be broken.
-const CYCLES_LEFT: &[&str] = &[
-    "core/field/",
-    "core/model/",
-    "host/command/device/",
-    "host/device/",
-    "host/export/",
-];
-/// Files and folders of the host library that still name an option.
-const OPTIONS_LEFT: &[&str] = &["device/"];
-
-fn is_listed(list: &[&str], file: &str) -> bool {
-    list.iter().any(|start| file.starts_with(start))
-}
-
 /// The top module that a file belongs to.
 fn layer(file: &str) -> &str {
     file.split(['/', '.']).next().unwrap()
@@ -78,9 +63,6 @@ fn no_files_import_each_other() {
         let imports = package.imports();
         assert!(imports.values().any(|others| !others.is_empty()), "{name}");
         for cycle in package.cycles() {
-            if (cycle.iter()).all(|file| is_listed(CYCLES_LEFT, &format!("{name}/{file}"))) {
-                continue;
-            }
             wrong.push(format!("a cycle in {name}:"));
             for file in &cycle {
                 let within = imports[file].iter().filter(|other| cycle.contains(other));
@@ -171,7 +153,7 @@ fn files_with_options(package: &Package) -> Vec<&str> {
 fn only_the_command_names_its_options() {
     let host = Package::read("host");
     let mut wrong = files_with_options(&host);
-    wrong.retain(|file| layer(file) != "command" && !is_listed(OPTIONS_LEFT, file));
+    wrong.retain(|file| layer(file) != "command");
     assert_eq!(wrong, [""; 0]);
 
     let control = package(&[

@@ -4,7 +4,7 @@ use std::fs;
 
 use end_to_end::{Run, board, mfld, workspace};
 use firmware::launcher::{Image, Machine};
-use firmware::protocol::START_MODEL;
+use firmware::protocol::{JobsOutcome, START_MODEL};
 use tempfile::TempDir;
 
 #[test]
@@ -13,8 +13,10 @@ fn a_board_detects_watches_and_is_taught() {
     let digits = fs::read_to_string(workspace().join("data/penbased.train.csv")).unwrap();
     let nine: Vec<&str> = digits.lines().filter(|row| !row.ends_with(",9")).collect();
     fs::write(folder.path().join("nine.csv"), nine.join("\n")).unwrap();
-    let train = "train nine.csv --test nine.csv --number i16 --particles 16 --transform none --no-calibration --out m.mfld";
+    let train =
+        "train nine.csv --number i16 --particles 16 --transform none --no-calibration --out m.mfld";
     mfld!().current_dir(&folder).words(train).succeeds();
+    let mut outcomes = Vec::new();
     for name in ["microbit", "mps2-an386"] {
         let image = Image::build(board(name), "jobs", &[]).unwrap();
         for (marked, job) in (0_u8..).zip([
@@ -30,13 +32,19 @@ fn a_board_detects_watches_and_is_taught() {
                     &fs::read(folder.path().join("m.mfld")).unwrap(),
                 )
                 .unwrap();
-            let (bytes, tally) = machine
-                .counting(|machine| machine.ask::<usize>(&marked))
+            let (outcome, tally) = machine
+                .counting(|machine| machine.ask::<JobsOutcome>(&marked))
                 .unwrap();
-            println!(
-                "{name}, {job}: {:?}, {bytes} bytes",
-                tally.map(|tally| tally.total())
+            let instructions = tally.map(|tally| tally.total());
+            println!("{name}, {job}: {instructions:?}, {outcome:?}");
+            assert!(outcome.false_alarms < 5, "{outcome:?}");
+            assert_eq!(
+                (outcome.alarms, outcome.drifted_inputs, outcome.taught_class),
+                (100, 16, 9)
             );
+            outcomes.push(outcome);
         }
     }
+    // An i16 learner gives the same answers on every chip.
+    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
 }

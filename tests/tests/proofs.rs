@@ -172,6 +172,30 @@ fn an_integer_gauge_links_no_soft_float_routine() {
 }
 
 #[test]
+fn a_detector_links_no_network_and_no_trainer() {
+    let parts = [
+        "mfld::network::strip",
+        "mfld::model::body",
+        "mfld::train::",
+        "mfld::kernels::",
+    ];
+    let found = |image: &str, part: &str| {
+        let image = Image::build_small(board("microbit"), image).unwrap();
+        routines(&image, |name| name.contains(part))
+    };
+    for part in parts {
+        assert_eq!(found("detect_integer", part), [""; 0]);
+        assert!(
+            !found("learn_integer", part).is_empty(),
+            "the control has no {part}"
+        );
+    }
+    // Nor does a classifier with no centres link what only a detector needs.
+    assert!(!found("detect_integer", "novelty::cluster").is_empty());
+    assert_eq!(found("learn_integer", "novelty::cluster"), [""; 0]);
+}
+
+#[test]
 fn each_kind_of_crash_ends_the_run_with_its_cause() {
     crash_on(["microbit", "mps2-an386", "virt"].map(board));
 }

@@ -2,16 +2,16 @@
 
 use embedded_storage::nor_flash::{NorFlash, ReadNorFlash};
 
-use super::FieldError;
+use super::error::FieldError;
 use crate::error::Error;
 use crate::math::first_mut;
 use crate::model::Source;
 
 /// The largest read or write unit.
-pub(super) const BUFFER_BYTES: usize = 64;
+pub const BUFFER_BYTES: usize = 64;
 
 /// The flash refused. It is [`Error::Storage`], but passes in a register.
-pub(super) struct Failure;
+pub struct Failure;
 
 impl From<Failure> for FieldError {
     fn from(_: Failure) -> Self {
@@ -24,7 +24,7 @@ impl From<Failure> for FieldError {
 struct Buffer([u8; BUFFER_BYTES]);
 
 /// `len` bytes of a flash from `start` on.
-pub(super) struct Span<'f, F> {
+pub struct Span<'f, F> {
     pub flash: &'f mut F,
     pub start: u32,
     pub len: u32,
@@ -68,7 +68,7 @@ const fn whole_units(unit: usize) -> usize {
 }
 
 /// Writes a stream of bytes, erasing each page just before it is needed.
-pub(super) struct Appender {
+pub struct Appender {
     /// Where the buffer belongs.
     address: u32,
     erased_to: u32,
@@ -129,7 +129,7 @@ impl Appender {
 
 /// Returns where the next page starts.
 #[inline(never)]
-pub(super) fn erase_page<F: NorFlash>(flash: &mut F, start: u32) -> Result<u32, Failure> {
+pub fn erase_page<F: NorFlash>(flash: &mut F, start: u32) -> Result<u32, Failure> {
     let end = start + F::ERASE_SIZE as u32;
     flash.erase(start, end).map_err(|_| Failure)?;
     Ok(end)

@@ -1,24 +1,26 @@
 //! A learner on a sensor's stream.
+//!
+//! The stream cuts windows out of the rows. Each window is taught, or answered, or is a vote for an event.
 
-use super::{FieldError, Learner};
+use super::error::FieldError;
+use super::learner::Learner;
+use super::task::{Task, TaskKind};
 use crate::error::Error;
 use crate::kernels::Number;
-use crate::math::first;
 use crate::signal::{Cut, Event, Listening, Stream, StreamShape, Vote};
 
-impl<N: Number> Learner<'_, N> {
+impl<N: Number, T: Task> Learner<'_, N, T> {
     /// The shape of a stream for all the classes that it may learn, unless it takes plain rows. The
     /// timing is a loaded model's, or else the default for its windows.
     pub fn stream(&self) -> Option<StreamShape<'_>> {
-        let listening = Listening::of(self.listening());
-        Some(listening.shape(
-            self.window?,
-            self.units().is_cut(),
-            self.plan.classes.into(),
-        ))
+        // Only a classifier has gestures to wait for.
+        let has_states = self.units().is_cut() || T::KIND != TaskKind::Classes;
+        let listening = Listening::of(self.common.frontend.listening());
+        Some(listening.shape(self.window()?, has_states, self.plan().classes.into()))
     }
 
-    /// Adds a row of readings to `stream`, and gives any event that has just ended.
+    /// Adds a row of readings to `stream`, and gives any event that has just ended. A gauge's or a
+    /// detector's event is a stretch of input that is not strange to it.
     ///
     /// ```
     /// use mfld::Arena;
@@ -57,33 +59,51 @@ impl<N: Number> Learner<'_, N> {
         Ok(stream.push(readings, |cut| self.judge(cut))?)
     }
 
-    /// Adds a row of readings to `stream`. If that ends a window, stores it as an example of the class
-    /// with this name, and gives the class's index. [`listen`](Self::listen) has an example.
+    /// Adds a row of readings to `stream`. If that ends a window, teaches it with this `label`, such as a
+    /// class's name, and gives the class's index. [`listen`](Self::listen) has an example.
     pub fn teach_from(
         &mut self,
         stream: &mut Stream<'_, N>,
-        name: &str,
+        label: T::Label<'_>,
         readings: &[N],
     ) -> Result<Option<u8>, FieldError> {
-        let mut taught = None;
-        stream.push(readings, |cut| {
-            taught = Some(self.teach(name, cut.features));
-            Ok(Vote::NONE)
-        })?;
-        taught.transpose()
+        with_window(stream, readings, |features| self.teach_as(label, features))
     }
 
-    /// Its vote on a window that a stream has cut. Until it has learned something, that is for no class.
+    /// Adds a row of readings to `stream`. If that ends a window, gives the answer for it.
+    pub fn answer_from(
+        &mut self,
+        stream: &mut Stream<'_, N>,
+        readings: &[N],
+    ) -> Result<Option<T::Answer<'_, N>>, FieldError> {
+        with_window(stream, readings, move |features| {
+            Self::answer(self, features)
+        })
+    }
+
+    /// Its vote on a window that a stream has cut. While it has no answers, that is for no class.
     pub fn judge(&mut self, cut: Cut<'_, N>) -> Result<Vote, Error> {
         match self.model_and_scratch(false) {
-            Err(Error::Untrained) => Ok(Vote::NONE),
+            Err(Error::Untrained | Error::Unfinished) => Ok(Vote::NONE),
             Err(error) => Err(error),
-            Ok((model, scratch)) => model.judge(cut, scratch),
+            Ok((model, scratch)) => {
+                let answer = T::answer(&model, cut.features, scratch)?;
+                Ok(T::summary(&answer, 0).0.into())
+            }
         }
     }
+}
 
-    /// The words of [`Listening::of`].
-    pub(super) fn listening(&self) -> &[u32] {
-        first(self.listening, self.listening_len)
-    }
+/// Adds a row to `stream`, and hands the features of any window that it ends to `take`.
+fn with_window<N: Number, R>(
+    stream: &mut Stream<'_, N>,
+    readings: &[N],
+    take: impl FnOnce(&[N]) -> Result<R, FieldError>,
+) -> Result<Option<R>, FieldError> {
+    let (mut take, mut outcome) = (Some(take), None);
+    stream.push(readings, |cut| {
+        outcome = take.take().map(|take| take(cut.features));
+        Ok(Vote::NONE)
+    })?;
+    outcome.transpose()
 }

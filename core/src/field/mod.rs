@@ -2,10 +2,10 @@
 //!
 //! - A [`Window`] turns a stream of readings into a row of features, of the [`Families`] in its shape.
 //! - A [`Stream`] finds the windows in rows that never stop, and turns their answers into [`Event`]s.
-//! - A [`Learner`] is taught such rows one class at a time, trains in bounded pieces, and can answer
-//!   "none of these". A [`Plan`] gives its size.
+//! - A [`Learner`] is taught such rows one at a time, and learns in bounded pieces. A [`Plan`] gives its
+//!   size, and its [`Task`]: to tell [`Classes`] apart, to estimate [`Values`] as a [`Gauge`], or to know
+//!   what is [`Normal`] as a [`Detector`].
 //! - A [`Monitor`] says when input has drifted from what was learned.
-//! - A [`Gauge`] estimates quantities, and is calibrated by reference readings.
 //! - [`Checkpoints`] keep a learner on any NOR flash, through a power cut at any moment.
 //! - A [`wire::Server`] lets a PC teach it over a serial line.
 //!
@@ -14,27 +14,29 @@
 mod checkpoints;
 mod error;
 mod flash;
-mod gauge;
+mod frontend;
 mod learner;
 mod listen;
-mod near;
+mod memory;
+mod novelty;
 mod plan;
 mod ram_flash;
 mod room;
 mod storage;
 mod store;
+mod task;
 pub mod wire;
 
 #[cfg(feature = "async")]
 pub use checkpoints::AsyncCheckpoints;
 pub use checkpoints::{Checkpoints, Slots};
 pub use error::FieldError;
-pub use gauge::{Gauge, GaugePlan};
 pub use learner::Learner;
-pub use plan::Plan;
+pub use plan::{Classes, Plan};
 pub use ram_flash::RamFlash;
 pub use room::Room;
 pub use store::MAX_CLASS_NAME_BYTES;
+pub use task::{Detector, DetectorPlan, Gauge, GaugePlan, Normal, Task, TaskKind, Values};
 
 pub use crate::model::Answer;
 pub use crate::pipeline::Monitor;

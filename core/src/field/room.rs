@@ -1,13 +1,13 @@
 //! Room in a learner for features that its firmware does not know in advance.
+//!
+//! The example store is sized for the most inputs. What a model with fewer leaves free, a window can use.
 
-use super::Plan;
 use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
 use crate::math::{saturated, words};
-use crate::model::Parser;
 use crate::signal::WindowShape;
 
-/// What a [`Plan`] sets aside for models with other features than its own.
+/// What a [`Plan`](super::Plan) sets aside for models with other features than its own.
 ///
 /// Having loaded one, the learner answers, learns and saves as if it had been planned for just that model.
 /// Firmware must then take its windows' shape from [`Learner::window`](super::Learner::window), as a
@@ -35,7 +35,7 @@ impl Room {
     /// The most [`words`](Self::words).
     pub const MAX_WORDS: usize = 1 << 28;
 
-    /// Checks that a learner which keeps so many `examples` can take the features of `window`.
+    /// Checks that a learner which keeps this many `examples` can take the features of `window`.
     pub const fn check<N: Number>(
         &self,
         window: WindowShape,
@@ -46,7 +46,7 @@ impl Room {
         Quantity::ArenaWords.within(window.words::<N>(), 0, spare)
     }
 
-    /// The most memory for a window, beside so many `examples` of so many `inputs`.
+    /// The most memory for a window, beside this many `examples` of this many `inputs`.
     pub const fn window_words<N: Number>(&self, inputs: usize, examples: usize) -> usize {
         let taken = words::<N>(examples as u64 * inputs as u64);
         saturated(self.all_words::<N>(examples).saturating_sub(taken))
@@ -60,30 +60,4 @@ impl Room {
     pub(super) const fn all_words<N: Number>(&self, examples: usize) -> u64 {
         words::<N>(examples as u64 * self.inputs as u64) + self.words as u64
     }
-}
-
-/// Gives a model's window, and refuses features that the plan does not take. As a pointer, it spares the
-/// firmware of a plan without room the sizes of all the families.
-pub(super) type Admit = fn(&Plan, &mut Parser<'_>) -> Option<WindowShape>;
-
-#[inline(always)]
-pub(super) const fn admission<N: Number>(plan: &Plan) -> Admit {
-    if plan.room.is_some() {
-        admit_what_fits::<N>
-    } else {
-        admit_own
-    }
-}
-
-fn admit_own(plan: &Plan, parser: &mut Parser<'_>) -> Option<WindowShape> {
-    let (mut window, [_, rows, code]) = (plan.window?, parser.window_words()?);
-    parser.agree(Quantity::Features, code == window.code());
-    window.rows = rows as usize;
-    Some(window)
-}
-
-fn admit_what_fits<N: Number>(plan: &Plan, parser: &mut Parser<'_>) -> Option<WindowShape> {
-    let window = parser.window()?;
-    parser.heed(&plan.room?.check::<N>(window, plan.examples));
-    Some(window)
 }

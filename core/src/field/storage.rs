@@ -1,54 +1,37 @@
 //! A learner as a model file.
+//!
+//! The task writes its own sections, and the names, the front end and the novelty model follow. Loading
+//! takes two passes, so that a refusal changes nothing: the first checks, and the second copies.
 
+use super::error::FieldError;
+use super::learner::Learner;
 use super::store::{Class, Store};
-use super::{FieldError, Learner};
-use crate::error::{Error, Quantity};
+use super::task::Task;
+use crate::error::Error;
 use crate::kernels::Number;
-use crate::math::{copy, first, pieces};
 use crate::model::{Header, MAX_NAME_BYTES, Parser, Reader, Sink, Tag, Writer};
-use crate::signal::WindowShape;
 
-impl<N: Number> Learner<'_, N> {
+impl<N: Number, T: Task> Learner<'_, N, T> {
     /// Streams everything that it knows to `sink`, as a model that a PC can read too. It may be
     /// called at any time: a learner that loads it gives the same answers, and goes on to the same result.
     #[inline(never)]
     pub fn save(&self, sink: &mut Sink<'_>) -> Result<(), Error> {
         let mut sink = |bytes: &[u8]| sink(bytes);
-        let (mut writer, classes) = (
-            Writer::start::<N>(&mut sink, self.window),
-            self.store.classes(),
-        );
-        self.trainer.body.write(&mut writer);
-        writer.byte_names(Tag::CLASS_NAMES, classes, |class| class.name_bytes());
-        if let Some(window) = self.window {
-            writer.window(window);
+        let (mut writer, common) = (Writer::start::<N>(&mut sink), &self.common);
+        T::write(&self.state, common, &mut writer);
+        if T::HAS_NAMES {
+            writer.byte_names(Tag::CLASS_NAMES, common.store.classes(), |class| {
+                class.name_bytes()
+            });
         }
-        if let description @ [_, ..] = self.description() {
-            writer.description(description, self.window.is_some());
-        }
-        if let Some(rate) = self.rate() {
-            writer.rate(rate);
-        }
-        if let listening @ [_, ..] = self.listening() {
-            writer.whole(Tag::STREAM, listening);
-        }
-        writer.examples(self.store.readings(), self.store.labels(), self.inputs());
-        writer.progress(self.refit.is_some(), first(self.priors, classes.len()));
-        if !classes.is_empty() {
-            writer.known(&self.known.narrow_view(self.inputs(), classes.len()));
-        }
-        if let Some(near) = &self.near {
-            near.calls.save(near, &mut writer);
-        }
-        if self.is_gentle {
-            writer.factory(self.store.factory);
-        }
+        common.frontend.write(&mut writer);
+        common.novelty.write(&mut writer);
         writer.finish()
     }
 
     /// Takes over what a learner saved, or a factory model from `mfld train`.
     ///
-    /// The model must have the plan's number type, inputs, window and particles, and its classes
+    /// The model must have the plan's task, number type, inputs, window and particles, and its classes
     /// must fit. So must a learner's examples, while a factory's are thinned to fit. A plan with
     /// [`Room`](super::Room) takes other features too.
     ///
@@ -57,7 +40,8 @@ impl<N: Number> Learner<'_, N> {
     #[inline(never)]
     pub fn load(&mut self, reader: &mut Reader<'_>) -> Result<(), FieldError> {
         Ok(reader.parse(|parser| {
-            let header = self.check(parser);
+            let header = parser.header::<N>();
+            self.check(parser, &header);
             if parser.is_sound() {
                 self.take_over(parser, &header);
             }
@@ -66,90 +50,33 @@ impl<N: Number> Learner<'_, N> {
 
     /// Gives the error that [`load`](Self::load) would give.
     pub fn check_model(&self, reader: &mut Reader<'_>) -> Result<(), FieldError> {
-        Ok(reader.parse(|parser| _ = self.check(parser))?)
+        Ok(reader.parse(|parser| {
+            let header = parser.header::<N>();
+            self.check(parser, &header);
+        })?)
     }
 
-    #[inline(never)]
-    fn check(&self, parser: &mut Parser<'_>) -> Header {
-        let (header, words) = (parser.header::<N>(), parser.window_words());
+    fn check(&self, parser: &mut Parser<'_>, header: &Header) {
+        let common = &self.common;
         // First, since a change of channels also changes the inputs and is the better name for it.
-        let [channels, rows, _] = words.unwrap_or_default().map(|word| word as usize);
-        let own = self.plan.window.unwrap_or(WindowShape::new(0, 0));
-        parser.equal(Quantity::Channels, channels, own.channels);
-        parser.require(words.is_some() == self.plan.window.is_some());
-        (self.admit)(&self.plan, parser);
-        if own.rows > 0 {
-            parser.equal(Quantity::Window, rows, own.rows);
+        common.frontend.check(&common.plan, parser);
+        T::check(&self.state, common, parser, header);
+        if T::HAS_NAMES {
+            read_classes::<N>(parser, header.shape.classes, None);
         }
-        let inputs = self
-            .plan
-            .room
-            .map_or(self.plan.inputs, |_| header.shape.inputs);
-        self.trainer.body.check(parser, &header.shape, inputs);
-        read_classes::<N>(parser, header.shape.classes, None);
-        let examples = parser.check_stages::<N>();
-        if let Some(near) = &self.near {
-            near.calls.check(parser);
-        }
-        let factory = parser.factory().unwrap_or(0);
-        parser.require(factory <= examples);
-        parser.description();
-        parser.at_most(
-            Quantity::NameBytes,
-            parser.remaining(),
-            self.description.len(),
-        );
-        if parser.seek(Tag::PROGRESS) {
-            parser.at_most(Quantity::Rows, examples, self.plan.examples);
-        }
-        header
+        common.novelty.check(parser);
     }
 
     #[inline(never)]
     fn take_over(&mut self, parser: &mut Parser<'_>, header: &Header) {
         self.count_act();
-        self.lay_out(header.shape.inputs);
-        self.trainer.body.take_over(parser, header);
-        self.rate = parser.rate().unwrap_or(0.0);
-        self.window = (self.admit)(&self.plan, parser);
-        self.description_len = parser.copy_description(self.description);
-        self.listening_len = parser.listening(self.listening);
-
-        let (store, classes) = (&mut self.store, header.shape.classes);
-        read_classes(parser, classes, Some(store));
-        parser.seek(Tag::EXAMPLES);
-        while let Some(label) = parser.label() {
-            store.push(label);
-            parser.fill(store.newest());
+        let common = &mut self.common;
+        common.store.clear(header.shape.inputs);
+        common.frontend.take_over(&common.plan, parser);
+        if T::HAS_NAMES {
+            read_classes(parser, header.shape.classes, Some(&mut common.store));
         }
-        let (is_pending, factory) = (parser.progress(self.priors), parser.factory());
-        let has_rows = parser.seek(Tag::KNOWN) || !store.labels().is_empty();
-        let is_factory = is_pending.is_none() && self.trainer.body.has_scaler && has_rows;
-        self.is_gentle = classes > 0 && (is_factory || factory.is_some());
-        store.factory = if is_factory {
-            store.labels().len()
-        } else {
-            factory.unwrap_or(0)
-        };
-        if let Some(near) = &mut self.near {
-            near.calls.load(near, parser);
-        }
-        let mut known = self.known.narrowed(header.shape.inputs);
-        known.clear_from(0);
-        if !parser.known(&mut known) {
-            known.fit(store.readings(), store.labels());
-        }
-        if is_factory && store.factory == 0 {
-            // With no examples, its centres are all that there is to rehearse.
-            let own = self.near.as_ref().filter(|near| near.is_ready());
-            let own = own.map_or(known.view(classes), |near| near.centers.view());
-            for (index, center) in pieces(own.centers, header.shape.inputs).enumerate() {
-                store.push(own.owners.get(index).copied().unwrap_or(index as u8));
-                copy(center, store.newest());
-            }
-            store.factory = store.labels().len();
-        }
-        self.refit = (is_pending == Some(true) && classes > 0).then_some(self.first_refit());
+        T::take_over(&mut self.state, common, parser, header);
     }
 }
 

@@ -1,10 +1,13 @@
-//! The examples that a learner keeps: raw rows, oldest first, shared evenly among named classes.
+//! The examples that a learner keeps: raw rows, oldest first, and the names of their classes.
+//!
+//! A full store drops the oldest row of its largest class, so the classes come to share it evenly and none
+//! is forgotten. A gauge's rows are all of class 0, which has no name.
 
 use core::cell::Cell;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Plan;
+use super::plan::Plan;
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
 use crate::math::{carve, close_gap, divide, first, first_mut, pieces, words};
@@ -16,7 +19,7 @@ pub const MAX_CLASS_NAME_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Class {
+pub struct Class {
     name: [u8; MAX_CLASS_NAME_BYTES],
     name_len: u32,
     /// Its examples in the store.
@@ -43,7 +46,7 @@ impl Class {
     }
 }
 
-pub(super) struct Store<'a, N> {
+pub struct Store<'a, N> {
     /// Past those of a full store, it has any [`Room`](super::Room) for a window.
     readings: &'a mut [N],
     labels: &'a mut [u8],
@@ -57,19 +60,35 @@ pub(super) struct Store<'a, N> {
 
 impl<'a, N: Number> Store<'a, N> {
     #[inline(always)]
-    pub fn new(plan: &Plan, memory: &mut &'a mut [u32]) -> Self {
+    pub fn new<T>(plan: &Plan<T>, names: usize, memory: &mut &'a mut [u32]) -> Self {
         Self {
             readings: carve(
                 memory,
                 plan.store_words::<N>() as usize * (4 / size_of::<N>()),
             ),
             labels: carve(memory, plan.examples),
-            classes: carve(memory, plan.classes.into()),
+            classes: carve(memory, names),
             inputs: plan.inputs,
             rows: 0,
             class_count: 0,
             factory: 0,
         }
+    }
+
+    pub const fn inputs(&self) -> usize {
+        self.inputs
+    }
+
+    pub const fn is_full(&self) -> bool {
+        self.rows == self.labels.len()
+    }
+
+    /// The readings of the last `rows`, or none if it has fewer.
+    pub fn latest(&self, rows: usize) -> &[N] {
+        let start = self.rows.checked_sub(rows).map(|row| row * self.inputs);
+        start
+            .and_then(|start| self.readings().get(start..))
+            .unwrap_or_default()
     }
 
     pub fn readings(&self) -> &[N] {
@@ -108,7 +127,7 @@ impl<'a, N: Number> Store<'a, N> {
         self.readings = readings;
     }
 
-    /// Drops the rows, whose memory is put to another use until the next load.
+    /// Drops the rows, and leaves the classes' counts to the next load.
     pub fn vacate(&mut self) {
         (self.rows, self.factory) = (0, 0);
     }
@@ -156,17 +175,15 @@ impl<'a, N: Number> Store<'a, N> {
 
     /// Adds a row of `class`, for the caller to fill through [`newest`](Self::newest).
     pub fn push(&mut self, class: u8) {
-        if self.rows == self.labels.len() {
+        if self.is_full() {
             self.evict_for(class);
         }
-        if let Some((label, owner)) = self
-            .labels
-            .get_mut(self.rows)
-            .zip(self.classes.get_mut(usize::from(class)))
-        {
+        if let Some(label) = self.labels.get_mut(self.rows) {
             *label = class;
-            owner.examples += 1;
             self.rows += 1;
+        }
+        if let Some(owner) = self.classes.get_mut(usize::from(class)) {
+            owner.examples += 1;
         }
     }
 
@@ -185,10 +202,9 @@ impl<'a, N: Number> Store<'a, N> {
                 (label, most) = (index as u8, claim);
             }
         }
-        let Some(class) = self.classes.get_mut(usize::from(label)) else {
-            return;
-        };
-        class.examples = class.examples.saturating_sub(1);
+        if let Some(class) = self.classes.get_mut(usize::from(label)) {
+            class.examples = class.examples.saturating_sub(1);
+        }
         if let Some(row) = self.labels.iter().position(|&found| found == label) {
             close_gap(self.labels, row, 1);
             close_gap(

@@ -69,6 +69,15 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// Where there is no class to choose.
+    pub(crate) const fn of_one_class(strangeness: f32) -> Self {
+        Self {
+            best: 0,
+            probability: 1.0,
+            strangeness,
+        }
+    }
+
     /// The class, or `None` for "none of these".
     pub const fn class(&self) -> Option<u8> {
         // Floats that are not negative are ordered like their bits.

@@ -5,8 +5,8 @@ use crate::error::{Error, Quantity};
 use crate::kernels::{Backend, Number, Row};
 use crate::math::integer::MAX_LIMIT_SUM;
 use crate::math::{
-    Arithmetic, LANES, NumberKind, Scaling, SoftFloat, carve, first, first_mut, saturated,
-    standard_limit, words,
+    Arithmetic, LANES, NumberKind, Scaling, SoftFloat, carve, first, first_mut, pieces_mut,
+    saturated, standard_limit, words,
 };
 use crate::network::strip::fill_live;
 use crate::network::{Form, Network, Neuron, Settings, Shape, Strips, fraction, log2_ceil};
@@ -14,7 +14,7 @@ use crate::pipeline::Scaler;
 
 const MAX_COORDINATE: f32 = 1e20;
 const MAX_MIXING_ENTRY: f32 = 1e3;
-/// A file has each particle's coordinates together, and so many go to or from it at once.
+/// A file has each particle's coordinates together, and this many go to or from it at once.
 const PIECE: usize = 32;
 
 impl Shape {
@@ -127,7 +127,7 @@ impl<'a, N: Number> Body<'a, N> {
                     rows: first(self.rows, network.strips * network.stride),
                     ..network
                 },
-                self.backend,
+                Some(self.backend.kernels()),
             ),
             self.work,
         ))
@@ -145,7 +145,7 @@ impl<'a, N: Number> Body<'a, N> {
                 rows: self.rows,
                 ..network
             },
-            self.backend,
+            Some(self.backend.kernels()),
         ))
     }
 
@@ -212,7 +212,7 @@ impl<'a, N: Number> Body<'a, N> {
 
     pub fn check_ready(&self) -> Result<(), Error> {
         Quantity::Classes.within(self.shape.classes, 1, Shape::MAX_CLASSES)?;
-        Error::NoScaler.unless(self.has_scaler)
+        Error::NoScaler.unless(self.has_scaler || self.shape.particles == 0)
     }
 
     /// From the kernels' shared-out sum over the particles to `scale` times their mean.
@@ -294,15 +294,18 @@ impl<'a, N: Number> Body<'a, N> {
     }
 
     /// Finds whatever would refuse [`take_over`](Self::take_over) a model of the shape `stored`,
-    /// once it has so many `inputs`.
+    /// once it has this many `inputs`.
     #[inline(never)]
     pub fn check(&self, parser: &mut Parser<'_>, stored: &Shape, inputs: usize) {
         let own = &self.shape;
         parser.agree(Quantity::Task, stored.regresses == own.regresses);
         parser.equal(Quantity::Inputs, stored.inputs, inputs);
-        parser.equal(Quantity::Particles, stored.particles, own.particles);
+        // A detector has no particles. With its scaler, any network can start from it.
+        if stored.particles > 0 || !parser.seek(Tag::SCALER) {
+            parser.equal(Quantity::Particles, stored.particles, own.particles);
+        }
         parser.agree(Quantity::Neuron, stored.neuron == own.neuron);
-        parser.agree(Quantity::Transform, stored.mixing == own.mixing);
+        parser.agree(Quantity::Transform, stored.mixing || !own.mixing);
         if let Some(most) = own.max_classes {
             parser.at_most(Quantity::Classes, stored.classes, most.into());
         } else {
@@ -315,9 +318,9 @@ impl<'a, N: Number> Body<'a, N> {
             parser.require(are_sound);
         }
         parser.positive(Tag::ANSWER_SCALE, N::MAX_SCALE);
-        if N::CAN_MIX && own.mixing {
-            parser.sized(Tag::MIXING, size_of_val(self.mixing));
-            parser.check_numbers::<N>(self.mixing.len(), MAX_MIXING_ENTRY);
+        if N::CAN_MIX && stored.mixing {
+            parser.sized(Tag::MIXING, stored.mixing_len() * size_of::<N>());
+            parser.check_numbers::<N>(stored.mixing_len(), MAX_MIXING_ENTRY);
         }
         // Every `i16` is a sound coordinate.
         if N::KIND == NumberKind::F32 && parser.seek(Tag::PARTICLES) {
@@ -341,14 +344,11 @@ impl<'a, N: Number> Body<'a, N> {
         if self.has_scaler {
             first_mut(self.columns, self.shape.inputs).fill_with(|| N::column(&parser.scaling()));
         }
-        if N::CAN_MIX && parser.seek(Tag::MIXING) {
-            parser.fill(self.mixing);
-        }
 
         let (shape, stored, mut piece) =
             (&self.shape, header.shape.coordinates(), [N::ZERO; PIECE]);
         parser.seek(Tag::PARTICLES);
-        for particle in 0..shape.particles {
+        for particle in 0..header.shape.particles {
             let lane = particle % LANES;
             let strip = self
                 .rows
@@ -365,7 +365,41 @@ impl<'a, N: Number> Body<'a, N> {
                 second[lane] = core::mem::take(&mut first[lane]);
             }
         }
+        if N::CAN_MIX && header.shape.mixing && parser.seek(Tag::MIXING) {
+            match self.shape.mixing {
+                true => parser.fill(self.mixing),
+                false => self.fold(parser),
+            }
+        }
         self.bound_heads();
+    }
+
+    /// Moves the mixing matrix M at `parser` into the particles: w·(Mz) is (Mᵀw)·z. A weight gains only
+    /// from the rows above its own, so taking them from the bottom up needs no copy.
+    fn fold(&mut self, parser: &mut Parser<'_>) {
+        let (inputs, mut row_at) = (self.shape.inputs, parser.place() + parser.remaining());
+        for row in (0..inputs).rev() {
+            for column in (row..inputs).rev() {
+                let mut entry = [N::ZERO];
+                row_at -= size_of::<N>();
+                parser.go_to(row_at);
+                parser.fill(&mut entry);
+                for strip in pieces_mut(self.rows, self.shape.rows_per_strip()) {
+                    let from = strip.get(row).copied();
+                    let Some((to, from)) = strip.get_mut(column).zip(from) else {
+                        continue;
+                    };
+                    for (weight, own) in to.iter_mut().zip(from.iter()) {
+                        let rest = if column == row { N::ZERO } else { *weight };
+                        let folded = rest.plus(own.times(entry[0]));
+                        // Or no reader would take the file that is saved next.
+                        if is_coordinate(folded.to_f32(0)) {
+                            *weight = folded;
+                        }
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -400,11 +434,6 @@ pub fn reset_scaler<N: Number>(columns: &mut [N::Column], mut mixing: &mut [N]) 
 /// Whether `value` is finite, and so small that no sum of its products with inputs is not.
 pub fn is_coordinate(value: f32) -> bool {
     value.abs().to_bits() <= MAX_COORDINATE.to_bits()
-}
-
-/// Whether `value` is above 0 and at most `most`. Floats that are not negative are ordered like their bits.
-pub fn is_positive_up_to(value: f32, most: f32) -> bool {
-    (f32::MIN_POSITIVE.to_bits()..=most.to_bits()).contains(&value.to_bits())
 }
 
 pub fn is_mixing_entry<N: Number>(entry: N) -> bool {

@@ -38,12 +38,6 @@ impl<'a> Channels<'a> {
             },
         }
     }
-
-    /// The bytes after the last channel.
-    pub fn trailer(mut self) -> &'a [u8] {
-        self.by_ref().for_each(drop);
-        self.rest
-    }
 }
 
 impl<'a> Iterator for Channels<'a> {

@@ -5,7 +5,7 @@ use super::{Header, MAX_NAME_BYTES, Name, Parser, Reader, Tag, text};
 use crate::error::Error;
 use crate::kernels::Number;
 use crate::math::NumberKind;
-use crate::pipeline::{KnownMut, is_finite};
+use crate::pipeline::is_finite;
 use crate::signal::WindowShape;
 
 impl Reader<'_> {
@@ -111,10 +111,9 @@ impl Reader<'_> {
         self.parse(|parser| parser.rate())
     }
 
-    /// Fills the start of `known`, and says whether the model has one. It may instead have examples
-    /// to fit one to.
-    pub fn known<N: Number>(&mut self, known: &mut KnownMut<'_, N>) -> Result<bool, Error> {
-        self.after_header(|parser| parser.known(known))
+    /// If a learner that began as a factory model wrote it, how many of its examples are the factory's.
+    pub fn factory(&mut self) -> Result<Option<usize>, Error> {
+        self.parse(|parser| parser.factory())
     }
 
     /// Checks the sections of the stages around the network, so that loading them cannot be refused

@@ -1,7 +1,7 @@
 //! The constants of the file format.
 
-/// The latest format version. A file has the earliest whose readers would give its answers.
-pub const VERSION: u16 = 2;
+/// The format version that is written. Every earlier one is read.
+pub const VERSION: u16 = 3;
 /// The longest class or column name, in bytes of UTF-8.
 pub const MAX_NAME_BYTES: usize = 128;
 
@@ -46,9 +46,10 @@ tags! {
     CHANNELS = b"CHAN": "Each channel's name, mean and unit."
     EXAMPLES = b"EXAM": "The stored examples."
     PROGRESS = b"PROG": "Whether a learner has more to learn, and each class's prior."
-    KNOWN = b"KNOW": "Where each class's rows lie."
-    NEAR = b"NEAR": "The same by several centres to a class."
-    NORMAL = b"NORM": "What a learner needs to go on learning what is normal."
+    NOVELTY = b"NOVL": "The novelty model."
+    RUNNING_FIT = b"NORM": "What a learner needs to go on learning what is normal."
+    CLASS_MEANS = b"KNOW": "Up to version 2, a novelty model with one centre a class."
+    NEAR = b"NEAR": "In version 2, one with several."
     FACTORY = b"FACT": "That a learner began as a factory model, and how many of its examples are that model's."
     ANSWER_SCALE = b"GAIN": "The R that answers take, if calibration has changed it."
     PRIORS = b"PRIO": "Each class's prior, in a model that no learner wrote."
@@ -57,4 +58,9 @@ tags! {
     RATE = b"RATE": "The sampling rate of the recordings."
     TASK = b"TASK": "What the PC needs to finish or repeat the training."
     END = b"DONE": "The checksum, which ends the file."
+}
+
+/// Whether `value` is above 0 and at most `most`. Floats that are not negative are ordered like their bits.
+pub fn is_positive_up_to(value: f32, most: f32) -> bool {
+    (f32::MIN_POSITIVE.to_bits()..=most.to_bits()).contains(&value.to_bits())
 }

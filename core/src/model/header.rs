@@ -24,6 +24,12 @@ pub struct Header {
 }
 
 impl Writer<'_> {
+    /// Writes the sections that every file has, for a `shape` with no particles.
+    pub(crate) fn header_without_network(&mut self, shape: &Shape, settings: &Settings) {
+        self.header(shape, settings, [0, settings.steps], &[0; 2]);
+        self.open(Tag::PARTICLES, 0);
+    }
+
     /// Takes the fields of a [`Header`] where they lie, which saves a copy of each.
     pub(super) fn header(
         &mut self,

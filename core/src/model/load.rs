@@ -1,42 +1,35 @@
-//! From a file to a model that only answers.
+//! From a file to a model that only answers. Each stage is copied into memory that the caller lends.
 
 use super::{Body, Channels, Model, Parser, Reader, Stages, Tag, Units};
 use crate::error::Error;
 use crate::kernels::{Backend, Number};
 use crate::math::{pieces_mut, saturated, take, words, zeroed};
-use crate::pipeline::{Centers, Known, KnownMut, Output};
+use crate::pipeline::{NoveltyStore, Output};
 use crate::signal::Listening;
 
 impl<'a, N: Number> Model<'a, N> {
     /// The memory that [`load`](Self::load) needs for a file.
     pub fn words(reader: &mut Reader<'_>) -> Result<usize, Error> {
-        reader
-            .parse(|parser| {
-                let header = parser.header::<N>();
-                let examples = examples_to_fit::<N>(parser) as u64;
-                let centers = Centers::<N>::words(header.shape.inputs, parser.center_count::<N>())
-                    as usize
-                    + 1;
-                parser.seek(Tag::STREAM);
-                let listening = parser.remaining();
-                parser.description();
-                (
-                    header.shape.with_batch(1),
-                    examples,
-                    4 * centers + listening + parser.remaining(),
-                )
-            })
-            .map(|(shape, examples, description)| {
-                saturated(
-                    shape.arena_words::<N>() as u64
-                        + words::<u8>(description as u64)
-                        + shape.classes as u64
-                        + words::<Output>(shape.classes as u64 * u64::from(shape.regresses))
-                        + KnownMut::<N>::words(shape.inputs, shape.classes)
-                        + words::<N>(examples * shape.inputs as u64)
-                        + words::<u8>(examples),
-                )
-            })
+        reader.parse(|parser| {
+            let shape = parser.header::<N>().shape.with_batch(1);
+            let (centers, examples) = novelty_sources::<N>(parser, shape.classes);
+            parser.seek(Tag::STREAM);
+            let listening = parser.remaining();
+            parser.description();
+            let description = parser.remaining();
+            if !parser.is_sound() {
+                return 0;
+            }
+            saturated(
+                shape.arena_words::<N>() as u64
+                    + words::<u8>(listening as u64 + description as u64)
+                    + shape.classes as u64
+                    + words::<Output>(shape.classes as u64 * u64::from(shape.regresses))
+                    + NoveltyStore::<N>::words(shape.inputs, shape.classes, centers)
+                    + words::<N>(examples as u64 * shape.inputs as u64)
+                    + words::<u8>(examples as u64),
+            )
+        })
     }
 
     /// Copies all that a file says of its answers into `memory`, which may hold anything.
@@ -68,29 +61,20 @@ impl<'a, N: Number> Model<'a, N> {
         let outputs = take(memory, classes * usize::from(header.shape.regresses))?;
         parser.outputs(outputs);
 
-        let mut known = KnownMut::new(inputs, classes, memory);
-        let examples = examples_to_fit::<N>(parser);
-        if !parser.known(&mut known) && examples > 0 {
+        let (centers, examples) = novelty_sources::<N>(parser, classes);
+        let mut novelty = NoveltyStore::new(inputs, classes, centers, memory);
+        parser.novelty(&mut novelty, &mut []);
+        parser.convert_near(&mut novelty);
+        if examples > 0 {
             let (readings, labels) = (take(memory, examples * inputs)?, take(memory, examples)?);
             parser.seek(Tag::EXAMPLES);
             for (label, row) in labels.iter_mut().zip(pieces_mut(readings, inputs)) {
                 *label = parser.byte();
                 parser.fill(row);
             }
-            known.fit(readings, labels);
+            novelty.fit(readings, labels);
         }
-        let mut centers = Centers::new(inputs, parser.center_count::<N>(), memory);
-        parser.centers(&mut centers);
         parser.verdict()?;
-        let known = match centers.len {
-            0 => Known {
-                weights: known.weights,
-                reaches: known.reaches,
-                centers: known.centers,
-                ..Known::NONE
-            },
-            _ => centers.into_view(take(memory, 1)?),
-        };
         let mut model = body.into_model()?;
         model.stages = Stages {
             units: Units::of(description, window.is_some()),
@@ -98,7 +82,7 @@ impl<'a, N: Number> Model<'a, N> {
             listening: Listening::of(listening),
             outputs,
             priors,
-            known,
+            known: novelty.into_view(),
             ..model.stages
         };
         Ok(model)
@@ -116,9 +100,14 @@ impl<'a> Units<'a> {
     }
 }
 
-/// Files of release 0.1.0 do not say where their classes lie, but their examples do.
-fn examples_to_fit<N: Number>(parser: &mut Parser<'_>) -> usize {
+/// The novelty model's centres, and the examples that it must be fitted to. The first files of format
+/// version 1 have no such model, but may have examples.
+fn novelty_sources<N: Number>(parser: &mut Parser<'_>, classes: usize) -> (usize, usize) {
     parser.window();
     let examples = parser.check_stages::<N>();
-    if parser.seek(Tag::KNOWN) { 0 } else { examples }
+    match parser.center_count::<N>() {
+        Some(centers) => (centers, 0),
+        None if examples > 0 => (classes, examples),
+        None => (0, 0),
+    }
 }

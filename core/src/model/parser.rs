@@ -35,6 +35,11 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The model's inputs, once its header has been found sound.
+    pub const fn inputs(&self) -> usize {
+        self.inputs
+    }
+
     pub const fn verdict(&self) -> Result<(), Error> {
         self.outcome
     }
@@ -132,6 +137,16 @@ impl<'a> Parser<'a> {
     /// The bytes left in the section.
     pub const fn remaining(&self) -> usize {
         self.rest.remaining()
+    }
+
+    /// Where in the file the next byte lies.
+    pub(super) const fn place(&self) -> usize {
+        self.rest.offset as usize
+    }
+
+    /// Goes to another [`place`](Self::place) in a section that has been checked.
+    pub(super) const fn go_to(&mut self, place: usize) {
+        self.rest.offset = place as u32;
     }
 
     /// Fills `numbers`, or leaves them after an error.

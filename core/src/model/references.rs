@@ -3,7 +3,7 @@
 use super::{Parser, Tag, Writer};
 use crate::error::Quantity;
 use crate::kernels::Number;
-use crate::math::{MAX_READING, pieces, pieces_mut};
+use crate::math::{MAX_READING, pieces};
 use crate::pipeline::Output;
 
 impl Writer<'_> {
@@ -39,7 +39,7 @@ impl Parser<'_> {
         Some((stage, has_factory == 1))
     }
 
-    /// Checks the references that follow, of which there may be so many.
+    /// Checks the references that follow, of which there may be at `most` this many.
     pub fn check_references<N: Number>(&mut self, most: usize) {
         let mut count = 0;
         while self.remaining() > 0 && self.is_sound() {
@@ -48,20 +48,5 @@ impl Parser<'_> {
             count += 1;
         }
         self.at_most(Quantity::Rows, count, most);
-    }
-
-    /// Copies them, and returns their number.
-    pub fn copy_references<N: Number>(&mut self, values: &mut [f32], readings: &mut [N]) -> usize {
-        let mut count = 0;
-        for (values, readings) in
-            pieces_mut(values, self.classes).zip(pieces_mut(readings, self.inputs))
-        {
-            if self.remaining() > 0 {
-                self.fill(values);
-                self.fill(readings);
-                count += 1;
-            }
-        }
-        count
     }
 }

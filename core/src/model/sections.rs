@@ -4,33 +4,28 @@
 use super::{MAX_NAME_BYTES, Parser, Tag, Writer};
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
-use crate::math::{MAX_READING, Wide, first, first_mut, pieces};
+use crate::math::{MAX_READING, Scaling, first, first_mut, pieces};
 use crate::network::Shape;
-use crate::pipeline::{Known, KnownMut, Unit, is_finite};
+use crate::pipeline::{Unit, is_finite};
 use crate::signal::{Listening, Timing, WindowShape};
 
-/// The longest file of a learner with this shape, so many examples, and so many bytes of names,
-/// units and timing.
+/// The longest file of a learner with this shape and this many `examples`. It leaves out the names, the
+/// units, the window, the novelty model and whatever only one task has, but for their tags and lengths.
 #[inline(always)]
-pub const fn longest_file<N: Number>(shape: &Shape, examples: usize, described: usize) -> u64 {
-    /// The preamble, the header, the pace, the checksum, the flag of work, the gain, the rate, the count of
-    /// factory rows, and each section's tag and length.
-    const FIXED: u64 = 8 + 68 + 20 + 4 + 4 * 4 + 14 * 8;
-    let (inputs, classes, number) = (
+pub const fn longest_file<N: Number>(shape: &Shape, examples: usize) -> u64 {
+    /// The preamble, the header, the pace, the checksum, the flag of work, the gain, the count of factory
+    /// rows, and the tags and lengths of all sections but those on a window.
+    const FIXED: u64 = 8 + 68 + 20 + 4 + 3 * 4 + 13 * 8;
+    let (inputs, outputs, number) = (
         shape.inputs as u64,
         shape.max_outputs() as u64,
         size_of::<N>() as u64,
     );
-    let particles = shape.particles as u64 * (inputs + 1 + classes) * number;
-    let known = 4 * inputs + classes * (4 + inputs * number);
     FIXED
-        + 16 * inputs
-        + particles
-        + known
+        + inputs * size_of::<Scaling>() as u64
+        + shape.particles as u64 * (inputs + 1 + outputs) * number
         + shape.rows.div_ceil(2) as u64
-        + classes * (1 + 4)
         + examples as u64 * (1 + inputs * number)
-        + described as u64
 }
 
 impl Writer<'_> {
@@ -126,13 +121,9 @@ impl Writer<'_> {
         self.whole(Tag::RATE, &[hertz]);
     }
 
-    /// Writes where each class's rows lie.
-    pub fn known<N: Number>(&mut self, known: &Known<'_, N>) {
-        let sums = size_of_val(known.weights) + size_of_val(known.reaches);
-        self.open(Tag::KNOWN, sums + size_of_val(known.centers));
-        self.numbers(known.weights);
-        self.numbers(known.reaches);
-        self.numbers(known.centers);
+    /// Writes that a learner began as a factory model, and how many of the first `examples` are that model's.
+    pub fn factory(&mut self, examples: usize) {
+        self.whole(Tag::FACTORY, &[examples as u32]);
     }
 }
 
@@ -211,23 +202,15 @@ impl Parser<'_> {
         self.positive(Tag::RATE, f32::MAX)
     }
 
-    /// Fills the start of `known`, and says whether the model has one.
-    pub fn known<N: Number>(&mut self, known: &mut KnownMut<'_, N>) -> bool {
-        let (inputs, classes) = (self.inputs, self.classes);
-        let is_there = self.seek(Tag::KNOWN);
-        if is_there {
-            self.fill(first_mut(known.weights, inputs));
-            self.fill(first_mut(known.reaches, classes));
-            self.fill(first_mut(known.centers, inputs * classes));
-            self.heed(&Error::Full.unless(self.remaining() == 0));
-        }
-        is_there
+    /// If a learner began as a factory model, how many of its examples are that model's.
+    pub fn factory(&mut self) -> Option<usize> {
+        self.sized(Tag::FACTORY, 4).then(|| self.word() as usize)
     }
 
-    /// Checks the sections of the stages around the network, so that loading them cannot be refused
+    /// Checks the units, the stream, the priors and the examples, so that loading them cannot be refused
     /// half way. Returns the number of examples. The window must have been checked.
     pub fn check_stages<N: Number>(&mut self) -> usize {
-        let (inputs, classes) = (self.inputs, self.classes);
+        let inputs = self.inputs;
         let window = self.window_words().map(|[channels, ..]| channels as usize);
         if self.description() {
             if window.is_some() {
@@ -253,11 +236,6 @@ impl Parser<'_> {
             let is_whole = window.is_some() && [0, 4 * channels].contains(&self.remaining());
             self.require(is_whole && bytemuck::must_cast::<_, Timing>(timing).is_sound());
             self.check_words(self.remaining() / 4, u32::MAX, f32::MAX.to_bits());
-        }
-        let (sums, centers) = (inputs + classes, inputs * classes);
-        if self.sized(Tag::KNOWN, 4 * sums + centers * size_of::<N>()) {
-            self.check_words(sums, u32::MAX, bytemuck::must_cast(N::Sum::FARTHEST));
-            self.check_numbers::<N>(centers, MAX_READING);
         }
         self.progress(&mut []);
         self.rate();

@@ -1,14 +1,14 @@
-//! Everything between a value and an answer.
+//! The model: everything between a value and an answer, as borrowed slices that may lie in flash.
 
 use core::ops::Deref;
 
-use super::{Prediction, Units};
+use super::{Answer, Prediction, Units};
 use crate::error::{Error, Quantity};
-use crate::kernels::{Backend, Forward, Number, Row};
+use crate::kernels::{Forward, Number, Row};
 use crate::math::integer::MAX_LIMIT_SUM;
-use crate::math::{Arithmetic, LANES, Matrix, Wide, all, check_readings, first_mut};
+use crate::math::{Arithmetic, LANES, Matrix, SoftFloat, Wide, all, check_readings, first_mut};
 use crate::network::{Head, Network, Shape};
-use crate::pipeline::{Known, Output, Scaler, Value, balance};
+use crate::pipeline::{NoveltyModel, Output, Scaler, Value, balance};
 use crate::signal::{Cut, Event, Listening, Stream, StreamShape, Vote, Window, WindowShape};
 
 /// A column's [`Scaling`](crate::Scaling), ready to apply.
@@ -31,8 +31,8 @@ pub struct Stages<'a, N: Number> {
     pub outputs: &'a [Output],
     /// For each class, the count of examples by which its probability is divided, or nothing.
     pub priors: &'a [u32],
-    /// How strange the row is.
-    pub known: Known<'a, N>,
+    /// Where the rows that it knows lie, and so how strange this one is.
+    pub known: NoveltyModel<'a, N>,
 }
 
 /// A trained model, as a read-only view of [`Stages`] that have been checked.
@@ -83,7 +83,7 @@ impl<'a, N: Number> Model<'a, N> {
     pub(super) const fn plain(
         scaler: Scaler<'a, N>,
         network: Network<'a, N>,
-        backend: Backend<N>,
+        kernels: Option<&'static dyn Forward<N>>,
     ) -> Self {
         let stages = Stages {
             units: Units::Listed(&[]),
@@ -93,12 +93,29 @@ impl<'a, N: Number> Model<'a, N> {
             network,
             outputs: &[],
             priors: &[],
-            known: Known::NONE,
+            known: NoveltyModel::NONE,
         };
-        Self {
-            stages,
-            kernels: Some(backend.kernels()),
-        }
+        Self { stages, kernels }
+    }
+
+    /// A model of one class, which has no scaler and no network.
+    pub(crate) fn without_network(inputs: usize) -> Self {
+        let scaler = Scaler {
+            columns: &[],
+            mixing: &[],
+        };
+        let network = Network {
+            rows: &[],
+            stride: inputs + 2,
+            heads_at: inputs + 1,
+            strips: 0,
+            inputs,
+            outputs: 1,
+            head: Head::Softmax,
+            offset: N::ZERO,
+            gain: N::gain(SoftFloat::ONE),
+        };
+        Self::plain(scaler, network, None)
     }
 
     /// The number of classes.
@@ -126,8 +143,10 @@ impl<'a, N: Number> Model<'a, N> {
             units,
             ..
         } = self.stages;
+        // Only a classifier has gestures to wait for.
+        let has_states = units.is_cut() || self.is_regressor() || self.stages.network.strips == 0;
         match window {
-            Some(window) => Some(listening.shape(window, units.is_cut(), self.classes())),
+            Some(window) => Some(listening.shape(window, has_states, self.classes())),
             None => None,
         }
     }
@@ -194,6 +213,13 @@ impl<'a, N: Number> Model<'a, N> {
         self.answer(readings, scratch)
     }
 
+    /// The same for a model of one class. It needs no scratch, and links no network.
+    pub fn detect(&self, readings: &[N]) -> Result<Answer, Error> {
+        Quantity::Classes.equal(self.classes(), 1)?;
+        check_readings(readings, self.network.inputs)?;
+        Ok(Answer::of_one_class(self.known.strangeness(0, readings)))
+    }
+
     /// [`classify`](Self::classify) for readings that have been checked.
     fn answer<'s>(&self, readings: &[N], scratch: &'s mut [N]) -> Result<Prediction<'s, N>, Error> {
         let probabilities = self.weigh(readings, scratch)?;
@@ -250,8 +276,8 @@ impl<'a, N: Number> Stages<'a, N> {
             ..
         } = self;
         let (inputs, classes) = (network.inputs, network.head.classes(network.outputs));
-        let mut shape =
-            Shape::new(inputs, network.strips.saturating_mul(LANES), classes).growing_to(256);
+        let mut shape = Shape::new(inputs, network.strips.saturating_mul(LANES), classes)
+            .growing_to(classes as u16);
         shape.mixing = !scaler.mixing.is_empty();
         if let Err(refusal) = shape.check::<N>() {
             return Err(refusal);
@@ -270,11 +296,7 @@ impl<'a, N: Number> Stages<'a, N> {
             }
             Units::OfChannels(_) => self.window.is_some(),
         };
-        let (reaches, centers) = match known.owners.len() {
-            0 => (classes, classes),
-            centers => (1, centers),
-        };
-        let is_whole = scaler.columns.len() == inputs
+        let is_whole = (scaler.columns.len() == inputs || network.strips == 0)
             && (!shape.mixing || scaler.mixing.len() == inputs * (inputs + 1) / 2)
             && classes > 0
             && network.outputs == network.head.outputs(classes)
@@ -285,9 +307,10 @@ impl<'a, N: Number> Stages<'a, N> {
                 || (matches!(network.head, Head::Linear) && self.outputs.len() == classes))
             && all!(output in self.outputs => output.is_sound())
             && (self.priors.is_empty() || self.priors.len() == classes)
-            && (known.reaches.is_empty()
-                || ((known.reaches.len() == reaches && known.weights.len() == inputs)
-                    && known.centers.len() == centers * inputs));
+            && (known.radii.is_empty()
+                || (known.radii.len() == classes
+                    && known.weights.len() == inputs
+                    && known.centers.len() == known.owners.len().saturating_mul(inputs)));
         if has_sound_numbers && has_units && is_whole {
             Ok(Model {
                 stages: self,
@@ -314,7 +337,7 @@ impl<'a> Model<'a, f32> {
                 && all!(entry in scaler.mixing => entry.abs() <= 1e3)
                 && all!(row in network.rows => all!(value in row.0.as_slice() => value.abs() <= 1e20))
                 && all!(sum in known.weights => *sum >= 0.0)
-                && all!(sum in known.reaches => *sum >= 0.0),
+                && all!(sum in known.radii => *sum >= 0.0),
         )
     }
 }
@@ -337,7 +360,7 @@ impl<'a> Model<'a, i16> {
                 place = if place < network.stride { place + 1 } else { 1 };
                 place <= network.heads_at || all!(head in row.0.as_slice() => head.unsigned_abs() <= i16::ONE as u16)
             }) && all!(sum in known.weights => *sum >= 0)
-                && all!(sum in known.reaches => matches!(*sum, 0..=i32::FARTHEST)),
+                && all!(sum in known.radii => matches!(*sum, 0..=i32::FARTHEST)),
         )
     }
 }

@@ -2,12 +2,11 @@
 
 use bytemuck::Pod;
 
-use super::format::{MAGIC, MAX_NAME_BYTES, Tag};
+use super::format::{MAGIC, MAX_NAME_BYTES, Tag, VERSION};
 use super::{Checksum, Reader};
 use crate::error::Error;
 use crate::kernels::Number;
 use crate::math::little_endian;
-use crate::signal::WindowShape;
 
 /// Takes a model's bytes in order, a few at a time.
 pub type Sink<'a> = dyn FnMut(&[u8]) -> Result<(), Error> + 'a;
@@ -26,33 +25,15 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// Starts a model that holds numbers of type `N`.
     pub fn new<N: Number>(sink: &'a mut Sink<'a>) -> Result<Self, Error> {
-        Self::for_window::<N>(sink, None)
-    }
-
-    /// The same for a model that may have a `window`, on whose features the format's version depends.
-    pub fn for_window<N: Number>(
-        sink: &'a mut Sink<'a>,
-        window: Option<WindowShape>,
-    ) -> Result<Self, Error> {
-        let writer = Self::start::<N>(sink, window);
+        let writer = Self::start::<N>(sink);
         writer.outcome.map(|()| writer)
     }
 
-    /// The same for a regressor, which no reader of version 1 could answer for.
-    pub fn for_regressor<N: Number>(sink: &'a mut Sink<'a>) -> Result<Self, Error> {
-        let writer = Self::of_version::<N>(sink, 2);
-        writer.outcome.map(|()| writer)
-    }
-
-    #[inline]
-    pub(crate) fn start<N: Number>(sink: &'a mut Sink<'a>, window: Option<WindowShape>) -> Self {
-        let version = 1 + u8::from(window.is_some_and(|window| window.code() != 1));
-        Self::of_version::<N>(sink, version)
-    }
-
+    /// The same, with any error left for the end.
     #[inline(always)]
-    pub(crate) fn of_version<N: Number>(sink: &'a mut Sink<'a>, version: u8) -> Self {
-        let preamble = [MAGIC, [version, 0, N::KIND as u8, 0]];
+    pub(crate) fn start<N: Number>(sink: &'a mut Sink<'a>) -> Self {
+        let [low, high] = VERSION.to_le_bytes();
+        let preamble = [MAGIC, [low, high, N::KIND as u8, 0]];
         let mut writer = Self {
             sink,
             checksum: Checksum::EMPTY,

@@ -186,7 +186,9 @@ impl Shape {
             None => (2, Self::MAX_CLASSES),
         };
         heed!(Quantity::Inputs.within(self.inputs, 1, N::MAX_INPUTS));
-        heed!(Quantity::Particles.within(self.particles, 1, N::MAX_PARTICLES));
+        // One class needs no network.
+        let needs_network = most > 1 || self.regresses;
+        heed!(Quantity::Particles.within(self.particles, needs_network as usize, N::MAX_PARTICLES));
         heed!(Quantity::Batch.within(self.batch, 1, N::MAX_BATCH));
         heed!(Quantity::Classes.within(most, 1, Self::MAX_CLASSES));
         heed!(Quantity::Classes.within(self.classes, fewest, most));

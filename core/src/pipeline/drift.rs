@@ -1,6 +1,9 @@
 //! Notices that recent input has moved away from what was learned.
+//!
+//! For each input it keeps two running means: of the row's gap from its nearest centre, and of that gap's
+//! size. A gap that stays on one side is a shift, and a size that grows is a wider spread.
 
-use super::Known;
+use super::novelty::NoveltyModel;
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
 use crate::math::{divide, take};
@@ -25,10 +28,10 @@ const WIDENED: u32 = 2 << 8;
 /// ```
 /// use mfld::Arena;
 /// use mfld::field::Monitor;
-/// use mfld::model::Known;
+/// use mfld::model::NoveltyModel;
 ///
 /// // An exported module has one as `WATCHED`, and `Learner::watch` gives its own.
-/// let known = Known::<f32> { weights: &[1.0, 1.0], reaches: &[9.0], centers: &[20.0, 50.0], ..Known::NONE };
+/// let known = NoveltyModel::<f32> { weights: &[1.0, 1.0], centers: &[20.0, 50.0], owners: &[0], ..NoveltyModel::NONE };
 /// let mut memory = Arena::<{ Monitor::words(2) }>::new();
 /// let mut monitor = Monitor::new(2, &mut memory)?;
 /// for wobble in [-1.0, 1.0].repeat(200) {
@@ -44,7 +47,7 @@ pub struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    /// The memory for so many inputs.
+    /// The memory for this many `inputs`.
     pub const fn words(inputs: usize) -> usize {
         inputs.saturating_mul(2)
     }
@@ -66,12 +69,16 @@ impl<'a> Monitor<'a> {
     /// Takes in the readings or features that a model has just given this `class`.
     pub fn observe<N: Number>(
         &mut self,
-        known: &Known<'_, N>,
+        known: &NoveltyModel<'_, N>,
         class: u8,
         readings: &[N],
     ) -> Result<(), Error> {
         Quantity::Inputs.equal(readings.len(), self.averages.len())?;
+        let mut discounts = known.discounts.iter();
         for (averages, gap) in self.averages.iter_mut().zip(known.gaps(class, readings)) {
+            // An input that says little of the class drifts like any other.
+            let discount = i32::from(discounts.next().copied().unwrap_or(0));
+            let gap = gap + gap * discount / (1 << NoveltyModel::<N>::DISCOUNT_BITS);
             let gap = gap.clamp(-WIDEST, WIDEST) << BITS;
             for (average, value) in averages.iter_mut().zip([gap, gap.abs()]) {
                 *average = average.wrapping_add(value.wrapping_sub(*average) >> MEMORY_LOG2);

@@ -18,7 +18,7 @@ pub struct Output {
 }
 
 /// A quantity, and the interval that holds the true one nine times in ten.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Estimate {
     /// The best guess.

@@ -16,7 +16,7 @@ mod trend;
 mod uniform;
 mod values;
 
-pub(crate) use rehearsal::{Manner, Rehearsal};
+pub(crate) use rehearsal::{Augmentation, Rehearsal};
 pub use samples::{Dataset, Gather, SampleBuffer, Samples};
 pub use signs::{SignBuffer, SignSamples};
 pub use soft::SoftSamples;

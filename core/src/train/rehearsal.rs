@@ -20,13 +20,13 @@ use crate::pipeline::Scaler;
 /// A draw is a random word, whose bits make its choices.
 const DRAWS: usize = u32::MAX as usize;
 
-/// How a factory model is rehearsed.
+/// How rows are drawn and varied while a factory model is fine-tuned.
 #[derive(Clone, Copy)]
-pub struct Manner {
+pub struct Augmentation {
     varies: bool,
-    /// A taught row counts so many times as much as a factory's.
+    /// How many factory rows a taught row counts for.
     taught_weight: u8,
-    /// All of them count at most so many times as much as all the factory's.
+    /// The most that all taught rows count for, in multiples of all the factory's.
     most_taught: u8,
     /// A row is right once its class lacks under 2 to this power of the probability.
     right_log2: i8,
@@ -34,7 +34,7 @@ pub struct Manner {
     pub step_size: f32,
 }
 
-impl Manner {
+impl Augmentation {
     pub const CENTERS: Self = Self {
         varies: false,
         taught_weight: 2,
@@ -56,7 +56,7 @@ pub struct Rehearsal<'a, N> {
     pub samples: Samples<'a, N>,
     /// How many of the first rows are a factory's.
     pub factory: usize,
-    pub manner: Manner,
+    pub augmentation: Augmentation,
 }
 
 impl<N: Number> Rehearsal<'_, N> {
@@ -64,8 +64,8 @@ impl<N: Number> Rehearsal<'_, N> {
     #[inline(never)]
     fn origin(&self, draw: usize) -> usize {
         let taught = self.samples.rows() - self.factory;
-        let share = (usize::from(self.manner.taught_weight) * taught)
-            .min(usize::from(self.manner.most_taught) * self.factory);
+        let share = (usize::from(self.augmentation.taught_weight) * taught)
+            .min(usize::from(self.augmentation.most_taught) * self.factory);
         match pick(draw >> 16, self.factory + share) < self.factory {
             _ if self.factory == 0 => draw,
             true => pick(draw, self.factory),
@@ -73,7 +73,7 @@ impl<N: Number> Rehearsal<'_, N> {
         }
     }
 
-    /// Adds so many `sixteenths` of the way between two rows to the scaled inputs.
+    /// Adds `sixteenths` of the way between two rows to the scaled inputs.
     #[inline(never)]
     fn shift(
         &self,
@@ -145,7 +145,7 @@ impl<N: Number> Gather<N> for Rehearsal<'_, N> {
     ) {
         let (row, labels) = (self.origin(draw), self.samples.labels());
         self.samples.scale_row(row, kernels, scaler, out);
-        if !self.manner.varies {
+        if !self.augmentation.varies {
             return;
         }
         let (factory, taught) = (
@@ -188,7 +188,7 @@ impl<N: Number> Gather<N> for Rehearsal<'_, N> {
             .get(usize::from(self.label(draw)))
             .map(|&own| N::ZERO.minus(own));
         if self.factory > 0
-            && lack.is_some_and(|lack| lack < N::ONE.doubled(self.manner.right_log2.into()))
+            && lack.is_some_and(|lack| lack < N::ONE.doubled(self.augmentation.right_log2.into()))
         {
             residuals.fill(N::ZERO);
         }

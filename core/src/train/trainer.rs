@@ -6,7 +6,7 @@ use crate::error::{Error, Quantity};
 use crate::kernels::{Backend, Number, Row};
 use crate::math::{Key, SoftFloat, close_gap, first_mut, zeroed};
 use crate::model::{
-    Body, Header, Reader, Sink, Writer, is_coordinate, is_positive_up_to, reset_scaler,
+    Body, Header, Parser, Reader, Sink, Writer, is_coordinate, is_positive_up_to, reset_scaler,
 };
 use crate::network::{Settings, Shape, Strips};
 
@@ -62,7 +62,7 @@ impl<'a, N: Number> Trainer<'a, N> {
         ))
     }
 
-    /// Takes what [`Body::new`] does, and leaves room for so many inputs. It lends out no part of the
+    /// Takes what [`Body::new`] does, and leaves room for `most_inputs`. It lends out no part of the
     /// result, which can so be built in the caller's place for it.
     #[inline(always)]
     pub(crate) fn scattered(
@@ -93,6 +93,38 @@ impl<'a, N: Number> Trainer<'a, N> {
         body.begin(0);
         body.rows.fill(Row::splat(N::ZERO));
         scatter(body.rows, &body.shape, seed, start_sd, body.backend);
+    }
+
+    /// Becomes as it was new, with a `shape` that its memory has room for.
+    pub(crate) fn start_afresh(&mut self, shape: Shape, settings: Settings) -> Result<(), Error> {
+        self.restart(settings)?;
+        (self.body.shape, self.body.has_scaler) = (shape, false);
+        self.body.reset_scaler();
+        self.scatter();
+        Ok(())
+    }
+
+    /// Takes over a file that has been checked, whose inputs its memory has room for. A detector's has no
+    /// particles, and gets new ones.
+    pub(crate) fn take_over(&mut self, parser: &mut Parser<'_>, header: &Header) {
+        self.body.shape.inputs = header.shape.inputs;
+        bytemuck::fill_zeroes(self.body.rows);
+        self.body.take_over(parser, header);
+        if header.shape.particles == 0 {
+            let Body {
+                settings,
+                shape,
+                backend,
+                ..
+            } = self.body;
+            scatter(
+                self.body.rows,
+                &shape,
+                settings.seed,
+                settings.start_sd,
+                backend,
+            );
+        }
     }
 
     /// Starts a new schedule from the particles as they are, and drops any calibration.
@@ -196,8 +228,7 @@ impl<'a, N: Number> Trainer<'a, N> {
     /// Streams a whole model, without names, to `sink`.
     pub fn save(&self, sink: &mut Sink<'_>) -> Result<(), Error> {
         let mut sink = |bytes: &[u8]| sink(bytes);
-        let mut writer =
-            Writer::of_version::<N>(&mut sink, 1 + u8::from(self.body.shape.regresses));
+        let mut writer = Writer::start::<N>(&mut sink);
         self.body.write(&mut writer);
         writer.finish()
     }
@@ -211,9 +242,10 @@ impl<'a, N: Number> Trainer<'a, N> {
     /// Takes over a model's particles, scaler, settings and place in its schedule, to train on. Its
     /// other stages stay in the file: [`Model::load`](crate::Model::load) gives the whole answer.
     ///
-    /// The model must have this trainer's number type, inputs, particles, neuron and transform. It
+    /// The model must have this trainer's number type, inputs, particles and neuron. It
     /// must have its classes too, unless the shape is [growing](Shape::growing_to) and has room for
-    /// them. The trainer keeps its own batch size, and its own room for rows.
+    /// them. A trainer with no mixing matrix folds the model's into the particles. The trainer keeps its
+    /// own batch size, and its own room for rows.
     ///
     /// Everything is checked before anything is stored, so only [`Error::Storage`], from a source
     /// that fails on being read again, can leave the trainer half loaded.
@@ -254,6 +286,10 @@ impl<'a, N: Number> Trainer<'a, N> {
     /// The steps taken of the current schedule.
     pub const fn steps_taken(&self) -> u32 {
         self.body.step
+    }
+
+    pub(crate) const fn steps_left(&self) -> u32 {
+        self.body.settings.steps.saturating_sub(self.body.step)
     }
 
     /// Whether the current schedule has no steps left.

@@ -3,7 +3,7 @@
 
 use core::hint::black_box;
 
-use mfld::model::{Column, Head, Known, Network, Row, Scaler, Stages, Units};
+use mfld::model::{Column, Head, Network, NoveltyModel, Row, Scaler, Stages, Units};
 use mfld::{Answer, Error, Model, Number};
 
 pub const INPUTS: usize = 78;
@@ -17,8 +17,9 @@ pub struct Tables<N: Number> {
     pub rows: [Row<N>; STRIPS * STRIDE],
     pub priors: [u32; CLASSES],
     pub weights: [N::Sum; INPUTS],
-    pub reaches: [N::Sum; CLASSES],
+    pub radii: [N::Sum; CLASSES],
     pub centers: [N; CLASSES * INPUTS],
+    pub owners: [u8; CLASSES],
 }
 
 /// An array of `$value`, which differs with `$index` so that the compiler can make nothing of it.
@@ -58,11 +59,12 @@ impl<N: Number> Tables<N> {
             },
             outputs: &[],
             priors: &self.priors,
-            known: Known {
+            known: NoveltyModel {
                 weights: &self.weights,
-                reaches: &self.reaches,
+                radii: &self.radii,
                 centers: &self.centers,
-                owners: &[],
+                discounts: &[],
+                owners: &self.owners,
                 is_squared: false,
             },
         }

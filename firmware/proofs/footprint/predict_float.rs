@@ -21,8 +21,9 @@ static MODEL_TABLES: Tables<f32> = Tables {
     rows: varied!(index => Row::splat(index as f32)),
     priors: varied!(index => index as u32),
     weights: varied!(index => index as f32),
-    reaches: varied!(index => index as f32),
+    radii: varied!(index => index as f32),
     centers: varied!(index => index as f32),
+    owners: varied!(index => index as u8 - 1),
 };
 
 static MODEL: Model<'static, f32> = match Model::<f32>::new(MODEL_TABLES.stages(0.0, 1.7)) {

@@ -23,8 +23,9 @@ static MODEL_TABLES: Tables<i16> = Tables {
     rows: varied!(index => Row::splat(index as i16)),
     priors: varied!(index => index as u32),
     weights: varied!(index => index as i32),
-    reaches: varied!(index => index as i32),
+    radii: varied!(index => index as i32),
     centers: varied!(index => index as i16),
+    owners: varied!(index => index as u8 - 1),
 };
 
 static MODEL: Model<'static, i16> = match Model::<i16>::new(MODEL_TABLES.stages(0, 189_097)) {

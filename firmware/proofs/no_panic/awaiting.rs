@@ -17,13 +17,14 @@ pub fn api<N: Number>() {
     prove! {
         poll_once(checkpoints.load(learner));
         poll_once(checkpoints.save(learner));
+        poll_once(checkpoints.revert(learner));
     }
 }
 
 pub fn without_a_learner() {
     prove! {
         AsyncCheckpoints::<Opaque>::words(any());
-        AsyncCheckpoints::<Opaque>::new(any(), any(), any());
+        AsyncCheckpoints::<Opaque>::with_slots(any(), any(), any(), any());
         poll_once(any::<&mut AsyncCheckpoints<Opaque>>().erase());
     }
 }

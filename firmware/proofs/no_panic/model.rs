@@ -2,7 +2,9 @@
 
 use core::hint::black_box;
 
-use mfld::model::{Channels, KnownMut, Name, Reader, Section, Source, Tag, Unit, Units, Writer};
+use mfld::model::{
+    Channels, Name, NoveltyStore, Reader, Section, Source, Tag, Unit, Units, Writer,
+};
 use mfld::{Answer, Error, Model, Number, Prediction, Trainer};
 
 use crate::any;
@@ -27,15 +29,18 @@ fn answering<N: Number>() {
         model.classify(any(), any());
         model.predict(any::<&[f64]>(), any());
         model.push(any(), any::<&[f32]>(), any());
-        (model.stream(), model.judge(any(), any()));
+        (model.detect(any()), model.stream(), model.judge(any(), any()));
         model.listen(any(), any::<&[f32]>(), any());
         (unit.reading::<N>(any::<i32>()), unit.reading::<N>(any::<i16>()));
         Units::of(any(), any()).apply::<N>(any::<&[f64]>(), any());
         Channels::new(any()).map(black_box).last();
         (any::<Prediction<N>>().answer(), any::<Answer>().class());
-        any::<&mut KnownMut<N>>().view(any()).strangeness(any(), any());
+        any::<&NoveltyStore<N>>().view().strangeness(any(), any());
     }
-    any::<&mut KnownMut<N>>().fit(any(), any());
+    let novelty = any::<&mut NoveltyStore<N>>();
+    novelty.fit(any(), any());
+    novelty.cluster(any(), any());
+    novelty.merge_lighter_than(any());
 }
 
 fn reading<N: Number>() {
@@ -47,7 +52,8 @@ fn reading<N: Number>() {
         reader.section(any());
         (reader.name(any(), any()), reader.names(any(), any()), reader.means(any()));
         (reader.description_len(), reader.copy_description(any()), reader.foreign(any()));
-        (reader.examples::<N>(any()), reader.progress(any()), reader.known::<N>(any()));
+        (reader.examples::<N>(any()), reader.progress(any()), reader.factory());
+        (reader.center_count::<N>(), reader.novelty::<N>(any(), any()));
         (reader.listening(any()), reader.rate());
         trainer.check_model(reader);
         trainer.load(reader);
@@ -68,8 +74,8 @@ fn writing<N: Number>() {
         (writer.whole::<u8>(any(), any()), writer.numbers::<N>(any()));
         (writer.means(any::<&[f64]>().iter().copied()), writer.units(any()));
         (writer.window(any()), writer.channels(any(), any()));
-        (writer.examples::<N>(any(), any(), any()), writer.progress(any(), any()), writer.known::<N>(any()));
-        (Writer::for_window::<N>(any(), any()), writer.listening(any()));
+        (writer.examples::<N>(any(), any(), any()), writer.progress(any(), any()), writer.novelty::<N>(any()));
+        (writer.running_fit(any(), any()), writer.listening(any()));
         writer.names(any(), any::<&[Name]>());
         writer.copy(any(), any());
         any::<Writer>().finish();

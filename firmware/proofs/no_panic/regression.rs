@@ -1,8 +1,7 @@
-//! Regressors, and the gauge.
+//! Regressors.
 
 use core::hint::black_box;
 
-use mfld::field::{Gauge, GaugePlan, Plan};
 use mfld::model::{Reader, Writer};
 use mfld::{Estimates, Model, Number, Output, Settings, Shape, Trainer, ValueSamples};
 
@@ -11,9 +10,7 @@ use crate::any;
 pub fn api<N: Number>() {
     let (trainer, samples) = any::<(&mut Trainer<N>, &ValueSamples<N>)>();
     let (model, estimates) = any::<(Model<N>, Estimates<N>)>();
-    let (plan, gauge) = any::<(GaugePlan, &mut Gauge<N>)>();
     any::<&mut Writer>().outputs(any());
-    gauge.forget();
     prove! {
         (Shape::regressor(any(), any(), any()), Settings::for_values(any()));
         Output::fit(any::<&[f32]>().iter().copied());
@@ -22,14 +19,6 @@ pub fn api<N: Number>() {
         (model.with_outputs(any()), model.is_regressor(), model.score_factor());
         (model.estimate(any::<&[i16]>(), any()), model.estimate_readings(any(), any()));
         (estimates.get(any()), estimates.iter().map(black_box).last(), estimates.strangeness());
-        (Writer::for_regressor::<N>(any()), any::<&mut Reader>().outputs(any()));
-        (any::<Plan>().estimating(any()), plan.check::<N>(), plan.words::<N>());
-        Gauge::<N>::new(any(), any());
-        gauge.teach(any(), any());
-        (gauge.work(), gauge.work_left());
-        gauge.estimate(any());
-        gauge.model();
-        (gauge.units(), gauge.inputs(), gauge.references(), gauge.outputs());
-        (gauge.save(any()), gauge.check_model(any()), gauge.load(any()));
+        any::<&mut Reader>().outputs(any());
     }
 }

@@ -4,15 +4,15 @@ use core::hint::black_box;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use mfld::Number;
-use mfld::field::wire::{Decoder, Frame, GaugeServer, Reply, Request, Server};
-use mfld::field::{Checkpoints, Gauge, GaugePlan, Learner, Plan, RamFlash};
+use mfld::field::wire::{Decoder, Frame, Reply, Request, Server};
+use mfld::field::{Checkpoints, Classes, Learner, Normal, Plan, RamFlash, Task, Values};
 
 use crate::any;
 
 pub fn api<N: Number>() {
-    keeping::<N>();
-    serving::<N>();
-    gauging::<N>();
+    any_task::<N, Classes>();
+    any_task::<N, Values>();
+    any_task::<N, Normal>();
 }
 
 pub fn ram_flash() {
@@ -25,8 +25,8 @@ pub fn ram_flash() {
     }
 }
 
-fn keeping<N: Number>() {
-    let (checkpoints, learner) = any::<(&mut Checkpoints<Opaque>, &mut Learner<N>)>();
+fn any_task<N: Number, T: Task>() {
+    let (checkpoints, learner) = any::<(&mut Checkpoints<Opaque>, &mut Learner<N, T>)>();
     prove! {
         Checkpoints::<Opaque>::new(any(), any());
         Checkpoints::<Opaque>::with_slots(any(), any(), any());
@@ -42,31 +42,12 @@ fn keeping<N: Number>() {
         (checkpoints.has_factory_region(), checkpoints.has_factory_model());
         checkpoints.keep_as_factory(learner);
         checkpoints.reset(learner);
-    }
-}
-
-fn gauging<N: Number>() {
-    let (checkpoints, gauge) = any::<(&mut Checkpoints<Opaque>, &mut Gauge<N>)>();
-    let (plan, server) = any::<(GaugePlan, &mut GaugeServer<N, Opaque>)>();
-    gauge.clear();
-    prove! {
-        (plan.model_bytes::<N>(), plan.server_words::<N>());
-        (checkpoints.load_gauge(gauge), checkpoints.save_gauge(gauge));
-        (checkpoints.revert_gauge(gauge), checkpoints.commit_gauge(gauge));
-        GaugeServer::<N, Opaque>::new(any(), any(), any());
-        server.poll(any::<&mut Opaque>());
-        server.gauge();
-    }
-}
-
-fn serving<N: Number>() {
-    prove! {
         any::<&mut Frame>().encode::<Request>(any(), any());
         any::<&mut Decoder>().push::<Reply>(any());
-        any::<Plan>().server_words::<N>();
-        Server::<N, Opaque>::new(any(), any(), any());
-        any::<&mut Server<N, Opaque>>().parts();
-        any::<&mut Server<N, Opaque>>().poll(&mut Opaque);
+        any::<Plan<T>>().server_words::<N>();
+        Server::<N, Opaque, T>::new(any(), any(), any());
+        any::<&mut Server<N, Opaque, T>>().parts();
+        any::<&mut Server<N, Opaque, T>>().poll(&mut Opaque);
     }
 }
 

@@ -131,8 +131,8 @@ fn step(board: &'static Board, args: &WorkloadArgs, figures: &mut Figures) -> Re
 
 fn footprints(figures: &mut Figures) -> Result<String> {
     let mut table = String::from(
-        "| Board | Number | Flash to predict | To train | To learn, with checkpoints | To train, at `opt-level = 3` |\n\
-         |---|---|--:|--:|--:|--:|\n",
+        "| Board | Number | Flash to predict | To train | To learn, with checkpoints | To detect, with checkpoints | To train, at `opt-level = 3` |\n\
+         |---|---|--:|--:|--:|--:|--:|\n",
     );
     for (name, number) in SMALL_CHIPS {
         let board = Board::named(name).context(name)?;
@@ -144,6 +144,7 @@ fn footprints(figures: &mut Figures) -> Result<String> {
             ("predict", "s"),
             ("train", "s"),
             ("learn", "s"),
+            ("detect", "s"),
             ("train", "3"),
         ] {
             let built = match level {

@@ -135,14 +135,17 @@ impl Firmware {
         );
         let (shape, windowing) = (model.shape(), model.description.windowing.as_ref());
         let size = GaugeSize {
-            is_integer: model.number == NumberKind::I16,
             inputs: shape.inputs,
             window: windowing.map(|own| (own.shape.channels, own.shape.code())),
             particles: shape.particles,
             outputs: shape.classes as u16,
             references,
         };
-        let (plan, image) = (size.plan(), Image::build(board, "serve_gauge", &[])?);
+        let name = match model.number {
+            NumberKind::F32 => "serve_gauge_float",
+            NumberKind::I16 => "serve_gauge_integer",
+        };
+        let (plan, image) = (size.plan(), Image::build(board, name, &[])?);
         with_number!(model.number, N => {
             plan.check::<N>()?;
             check_ram(&image, plan.words::<N>() + plan.server_words::<N>(), plan.model_bytes::<N>())?;

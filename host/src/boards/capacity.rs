@@ -1,10 +1,11 @@
 //! Which features a served board has room for.
 
 use mfld::field::{Families, Family, Room, StreamShape, Timing, WindowShape};
+
+use crate::error::{Parameter, Setting};
 use mfld::{Number, NumberKind};
 
 use crate::boards::{self, Learner};
-use crate::error::{Parameter, Setting};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capacity {

@@ -3,7 +3,7 @@
 //! RAM is counted as the core lays it out, with the deepest stack that the boards have shown. Code is
 //! that of the images in `firmware/proofs/footprint`. Cycles are estimates for a Cortex-M4F.
 
-use mfld::field::{Plan, WindowShape};
+use mfld::field::{Plan, Task, WindowShape};
 use mfld::model::Column;
 use mfld::strip::LANES;
 use mfld::{Number, Shape};
@@ -12,14 +12,17 @@ use serde::Serialize;
 use crate::boards::costs::{Cost, Price};
 
 // Each is for f32, and then for i16.
-const PREDICTING_CODE: [usize; 2] = [4076, 2584];
-const TRAINING_CODE: [usize; 2] = [20_776, 21_016];
-const LEARNING_CODE: [usize; 2] = [36_120, 36_840];
+const PREDICTING_CODE: [usize; 2] = [4096, 2612];
+const TRAINING_CODE: [usize; 2] = [20_860, 21_112];
+const LEARNING_CODE: [usize; 2] = [37_180, 37_300];
+const DETECTING_CODE: [usize; 2] = [17_600, 17_600];
 const STACK_BYTES: [usize; 2] = [1536, 2048];
 /// For each weight and sample of a uniform step, in tenths.
 const STEP_CYCLES: [usize; 2] = [104, 66];
 /// For each weight and stored example, from teaching a class until the learner rests.
 const LESSON_CYCLES: [usize; 2] = [110, 99];
+/// For each input of each centre, as a detector learns one row.
+const DETECTING_CYCLES: usize = 250;
 
 const PREDICTING_STACK_BYTES: usize = 512;
 /// The values that own the memory: a learner, its checkpoints and its server.
@@ -82,7 +85,7 @@ impl Subject {
         }
     }
 
-    /// A learner that keeps so many examples, with its window and two checkpoints, if there can be one.
+    /// A learner that keeps this many `examples`, with its window and two checkpoints, if there can be one.
     pub fn to_learn<N: Number>(&self, examples: usize) -> Option<Need> {
         let (kind, shape) = (N::KIND as usize, self.shape);
         let plan = (self
@@ -97,6 +100,21 @@ impl Subject {
         } else {
             0
         });
+        if shape.particles == 0 {
+            let work = self.centers * shape.inputs * DETECTING_CYCLES;
+            return self.of_plan::<N, _>(&plan.detecting(), DETECTING_CODE[kind], work as u64);
+        }
+        let cycles = self.weights() * examples as u64 * LESSON_CYCLES[kind] as u64;
+        self.of_plan::<N, _>(&plan, LEARNING_CODE[kind], cycles)
+    }
+
+    fn of_plan<N: Number, T: Task>(
+        &self,
+        plan: &Plan<T>,
+        code: usize,
+        cycles: u64,
+    ) -> Option<Need> {
+        let kind = N::KIND as usize;
         plan.check::<N>().ok()?;
         let (window_words, window_code) = self.window.map_or((0, 0), |window| {
             let code = Price::all::<N>(window).map(|price| price.flash_bytes);
@@ -108,9 +126,8 @@ impl Subject {
         Some(Need {
             ram_bytes: 4 * (plan.words::<N>() as u64 + window_words as u64)
                 + (HANDLE_BYTES + STACK_BYTES[kind]) as u64,
-            flash_bytes: (LEARNING_CODE[kind] + window_code) as u64
-                + 2 * plan.model_bytes::<N>() as u64,
-            cycles: self.weights() * examples as u64 * LESSON_CYCLES[kind] as u64,
+            flash_bytes: (code + window_code) as u64 + 2 * plan.model_bytes::<N>() as u64,
+            cycles,
         })
     }
 

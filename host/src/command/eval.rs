@@ -47,10 +47,7 @@ pub fn run<N: Number, T: Presentation>(
     let examples = T::examples::<N>(&data, description)?;
     let scores = T::score(model, &examples)?;
     T::note_weakness(model, &scores);
-    let watch = || {
-        let spreads = model.spreads::<N>();
-        Drift::of(&model.model(&mut Vec::new())?, &spreads, &examples.rows)
-    };
+    let watch = || Drift::of(&model.model(&mut Vec::new())?, &examples.rows);
     let drift = T::STREAMS.then(watch).transpose()?;
 
     let tally = match &data {

@@ -139,7 +139,10 @@ pub fn run<N: Number>(args: &Args, model: Option<ModelFile>) -> Result<()> {
         "{:8}{:>12}{:>14}  Estimated time on a Cortex-M4F at {MEGAHERTZ} MHz\n",
         "", "RAM, bytes", "Flash, bytes"
     );
-    let lesson = format!("a lesson, with {examples} examples kept");
+    let lesson = match shape.particles {
+        0 => "a normal row".to_owned(),
+        _ => format!("a lesson, with {examples} examples kept"),
+    };
     for (job, need, unit) in [
         ("predict", Some(predict), "an answer"),
         ("train", Some(train), "a sample"),

@@ -137,10 +137,13 @@ pub fn run<N: Number>(args: &Args, model: ModelFile, line: &CommandLine) -> Resu
         .iter()
         .try_for_each(|text| terminal::print(text))?;
     let (kept, out) = (model.stored_examples(), args.out.display());
-    terminal::print(&format!(
-        "trained on {kept} examples, in a learner with room for {} of {} classes and a batch of {}, and saved {out}",
-        plan.examples, plan.classes, plan.batch
-    ))
+    terminal::print(&match plan {
+        Some(plan) => format!(
+            "trained on {kept} examples, in a learner with room for {} of {} classes and a batch of {}, and saved {out}",
+            plan.examples, plan.classes, plan.batch
+        ),
+        None => format!("the detector has learned them, and is saved as {out}"),
+    })
 }
 
 fn calibrate<N: Number>(

@@ -7,6 +7,7 @@ use mfld::NumberKind;
 use mfld::field::{Input, MAX_CLASS_NAME_BYTES, Measure};
 
 use crate::dataset::{Data, Description, Labels, ReadOptions, layouts, part, units};
+use crate::error::{Parameter, Problem};
 use crate::fit::windows;
 use crate::model::ModelFile;
 use crate::output::text::{printable, quoted};
@@ -40,8 +41,12 @@ impl Lesson {
                 let (found, channels) = (recordings.schema.columns.len(), blank.channels.len());
                 ensure!(
                     found == channels,
-                    "{} has {found} channels, and the board's firmware takes {channels}; leave some out with --ignore, or serve it with --channels {found}",
-                    path.display()
+                    Problem::new(format!(
+                        "{} has {found} channels, and the board's firmware takes {channels}",
+                        path.display()
+                    ))
+                    .advise_with("leave some out with", Parameter::Ignore)
+                    .advise_with("serve it with", Parameter::Channels.is(found))
                 );
                 let data = windows::of_recordings(recordings, options)?;
                 let mut windowing = data.describe(number).windowing.context("no recordings")?;
@@ -64,8 +69,11 @@ impl Lesson {
         for class in lesson.data.classes() {
             ensure!(
                 class.len() <= MAX_CLASS_NAME_BYTES,
-                "the class {} is over a learner's limit of {MAX_CLASS_NAME_BYTES} bytes; give a shorter name with --class",
-                printable(class)
+                Problem::new(format!(
+                    "the class {} is over a learner's limit of {MAX_CLASS_NAME_BYTES} bytes",
+                    printable(class)
+                ))
+                .advise_with("give a shorter name with", Parameter::Class)
             );
         }
         Ok(lesson)
@@ -102,20 +110,20 @@ impl Lesson {
             let left = reach * old.step() / new.step();
             ensure!(
                 old == new || reach == 0.0 || left >= fewest,
-                "channel {} of this recording is so large that the stored examples would be rounded {} times as coarsely; check its unit, or give --force",
-                quoted(&channel.name),
-                new.step() / old.step()
+                Problem::new(format!("channel {} of this recording is so large that the stored examples would be rounded {} times as coarsely", quoted(&channel.name), new.step() / old.step())).advise("check its unit").give(Parameter::Force)
             );
         }
         Ok(())
     }
 
     /// Refuses it if it would make more classes than `most`.
-    pub fn check_room(&self, most: usize, remedy: &str) -> Result<()> {
+    pub fn check_room(&self, most: usize, advise: fn(Problem) -> Problem) -> Result<()> {
         let total = self.data.classes().len();
         ensure!(
             total <= most,
-            "this would make {total} classes, and the learner has room for {most}; {remedy}"
+            advise(Problem::new(format!(
+                "this would make {total} classes, and the learner has room for {most}"
+            )))
         );
         Ok(())
     }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use mfld::field::wire::{Decoder, Frame, PIECE_BYTES, Reply, Request, WAKING_BYTES};
 use serialport::SerialPort;
 
+use crate::error::{Parameter, Problem};
 use crate::output::text::printable;
 use crate::runtime::watch::Watcher;
 
@@ -35,6 +36,16 @@ pub struct Link {
     decoder: Decoder,
     id: u32,
     wary_requests: u32,
+}
+
+/// A board's reason for not carrying out a request.
+#[derive(Debug)]
+pub struct Refusal(pub String);
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the board refused: {}", self.0)
+    }
 }
 
 impl Link {
@@ -90,7 +101,7 @@ impl Link {
                     match self.decoder.push(byte).filter(|(id, _)| *id == self.id) {
                         None => {}
                         Some((_, Reply::Refused(reason))) => {
-                            bail!("the board refused: {}", printable(reason))
+                            bail!(Refusal(printable(reason)))
                         }
                         Some((_, Reply::Restarted)) => {
                             bail!(
@@ -108,7 +119,10 @@ impl Link {
             self.wary_requests = WARY_REQUESTS;
         }
         bail!(
-            "nothing answers on {name}; check the cable, --baud, and that the board runs the serving firmware"
+            Problem::new(format!("nothing answers on {name}")).advise_with(
+                "check the cable, that the board runs the serving firmware, and",
+                Parameter::Baud
+            )
         )
     }
 
@@ -117,7 +131,7 @@ impl Link {
         self.ask(request, |reply| (reply == Reply::Done).then_some(()))
     }
 
-    /// Has the board do the `total` pieces of work that are left, with a checkpoint every so many.
+    /// Has the board do the `total` pieces of work that are left, with a checkpoint after each `save_every`.
     pub fn work(&mut self, total: u32, save_every: u32, watcher: &dyn Watcher) -> Result<()> {
         let mut left = total;
         watcher.start("training", total.into());

@@ -1,18 +1,22 @@
 //! A board's learner, run on the PC.
+//!
+//! Each task only chooses a plan and gives the examples. Loading, working and saving are the same for all.
 
 use anyhow::{Context, Result, bail};
 use mfld::Number;
-use mfld::field::{FieldError, Learner, Plan};
+use mfld::field::{FieldError, Learner, Plan, Task};
 use mfld::model::Reader;
 
-use super::Lesson;
+use super::lesson::Lesson;
 use crate::boards::{self, Board};
+use crate::dataset::Valued;
+use crate::error::{Parameter, Problem};
 use crate::model::ModelFile;
 use crate::output::text::quoted;
 use crate::runtime::memory::Memory;
 use crate::runtime::watch::Watcher;
 
-/// Beside a factory model's centres, a learner has room for so many of its own.
+/// Beside a factory model's centres, a learner has room for this many of its own.
 const SPARE_CENTERS: usize = 16;
 
 /// The size of the learner, on which its bytes depend. What is `None` is the board's.
@@ -31,7 +35,8 @@ impl Sizing {
         let shape = model.shape();
         let kept = model.stored_examples();
         // A learner's own file gives its classes and its batch, and must keep all its examples.
-        let own = shape.max_classes.map(|classes| (classes, shape.batch));
+        let own = (shape.max_classes.filter(|_| model.has_network()))
+            .map(|classes| (classes, shape.batch));
         let suits = |board: &&Board| {
             board.learner.is_some_and(|size| match own {
                 Some(own) => own == (size.classes, size.batch) && kept <= size.examples,
@@ -42,17 +47,19 @@ impl Sizing {
                 }
             })
         };
-        let mut plan = match &model.description.windowing {
-            Some(windowing) => Plan::for_windows(windowing.shape),
-            None => Plan::for_rows(shape.inputs),
-        };
+        let mut plan = plan_for(model);
         (plan.classes, plan.batch) = own.unwrap_or((plan.classes, plan.batch));
         (plan.classes, plan.examples) = (
             plan.classes.max(classes as u16),
             plan.examples.max(kept).max(classes),
         );
-        let centers = model.near.as_ref().map_or(0, |near| near.centers.count());
-        if centers > 0 {
+        let centers = model.centers();
+        if centers > model.classes().len()
+            || model
+                .novelty
+                .as_ref()
+                .is_some_and(|novelty| novelty.is_squared)
+        {
             plan.centers = (if own.is_some() {
                 centers
             } else {
@@ -62,17 +69,17 @@ impl Sizing {
         }
         if let Some(board) = self.board.or(boards::ALL.iter().find(suits)) {
             let size = board.learner.with_context(|| {
-                format!("{} serves no learner; give another --board", board.name)
+                Problem::new(format!("{} serves no learner", board.name))
+                    .advise_with("give another", Parameter::Board)
             })?;
             (plan.classes, plan.examples, plan.batch) = (size.classes, size.examples, size.batch);
-            plan.centers = if self.board.is_some() || centers <= size.centers {
+            plan.centers = if self.board.is_some() || plan.centers == 0 || centers <= size.centers {
                 size.centers
             } else {
                 plan.centers
             };
         }
         Ok(plan
-            .with_particles(shape.particles)
             .with_centers(self.centers.unwrap_or(plan.centers))
             .with_classes(self.classes.unwrap_or(plan.classes))
             .with_examples(self.examples.unwrap_or(plan.examples))
@@ -80,26 +87,92 @@ impl Sizing {
     }
 }
 
-/// What a board would hold after `model` was pushed to it, `lesson` taught, and all of it learned.
+/// The default plan for a model's inputs and particles.
+fn plan_for(model: &ModelFile) -> Plan {
+    let plan = match &model.description.windowing {
+        Some(windowing) => Plan::for_windows(windowing.shape),
+        None => Plan::for_rows(model.shape().inputs),
+    };
+    match model.has_network() {
+        true => plan.with_particles(model.shape().particles),
+        false => plan,
+    }
+}
+
+/// What a board would hold after `model` was pushed to it, `lesson` taught, and all of it learned. The plan
+/// is a classifier's, unless the model has no network, stays at one class, and no board is named.
 pub fn teach<N: Number>(
     model: ModelFile,
     lesson: &Lesson,
     sizing: &Sizing,
     watcher: &dyn Watcher,
-) -> Result<(ModelFile, Plan)> {
-    let plan = sizing.plan(&model, lesson.data.classes().len())?;
-    lesson.check_room(plan.classes.into(), "give more --classes")?;
-    plan.check::<N>().context("no learner has this size")?;
+) -> Result<(ModelFile, Option<Plan>)> {
+    let classes = lesson.data.classes().len();
+    let plan = sizing.plan(&model, classes)?;
     let model = model.converted(N::KIND, lesson.description.clone())?;
+    let rows = lesson.data.rows::<N>(&model.description)?;
+    let examples = (0..rows.count()).map(|row| rows.row(row));
+    if !model.has_network() && classes == 1 && sizing.board.is_none() {
+        let usual = plan_for(&model).detecting().centers.max(model.centers());
+        let plan = plan.with_centers(sizing.centers.unwrap_or(usual));
+        let taught = run(
+            plan.detecting(),
+            model.clone(),
+            examples.map(|example| ((), example)),
+            watcher,
+        )?;
+        // A detector drops the scaler and the examples, from which a second class could start a network.
+        let model = ModelFile {
+            novelty: taught.novelty,
+            description: taught.description,
+            ..model
+        };
+        return Ok((model, None));
+    }
+    lesson.check_room(plan.classes.into(), |problem| {
+        problem.advise_with("give more", Parameter::Classes)
+    })?;
+    Ok((
+        run(plan, model, lesson.names().zip(examples), watcher)?,
+        Some(plan),
+    ))
+}
+
+/// A regressor with the references of `lesson` too, of which it keeps the newest `most`. Returns how many it has.
+pub fn calibrate<N: Number>(
+    model: ModelFile,
+    lesson: &Valued<N>,
+    most: Option<usize>,
+) -> Result<(ModelFile, usize)> {
+    let (shape, given) = (*model.shape(), lesson.rows.count());
+    let all = (model.stored_references() + given).min(Plan::MAX_EXAMPLES);
+    let plan = plan_for(&model).with_examples(most.unwrap_or(all));
+    let references = (0..given).map(|row| (lesson.row(row), lesson.rows.row(row)));
+    let model = run(
+        plan.estimating(shape.classes as u16),
+        model,
+        references,
+        &(),
+    )?;
+    let kept = model.stored_references();
+    Ok((model, kept))
+}
+
+/// What a learner of this `plan` saves once it has loaded `model`, and learned the `examples`.
+fn run<'e, N: Number, T: Task>(
+    plan: Plan<T>,
+    model: ModelFile,
+    examples: impl Iterator<Item = (T::Label<'e>, &'e [N])>,
+    watcher: &dyn Watcher,
+) -> Result<ModelFile> {
+    plan.check::<N>().context("no learner has this size")?;
     let mut memory = Memory::of_words(plan.words::<N>())?;
-    let mut learner = Learner::<N>::new(plan, memory.arena())?;
+    let mut learner = Learner::<N, T>::new(plan, memory.arena())?;
     learner
         .load(&mut Reader::open(&mut &model.to_bytes()?[..])?)
         .context("a learner cannot take this model")?;
-
-    let rows = lesson.data.rows(&model.description)?;
-    for (row, name) in lesson.names().enumerate() {
-        learner.teach(name, rows.row(row))?;
+    for (label, example) in examples {
+        learner.teach_as(label, example)?;
     }
     let total = learner.work_left();
     watcher.start("training", total.into());
@@ -118,15 +191,5 @@ pub fn teach<N: Number>(
         bytes.extend_from_slice(piece);
         Ok(())
     })?;
-    // A learner has no room for a table's names, or for sections that it does not know.
-    let (taught, mut description) = (ModelFile::from_bytes(&bytes)?, model.description);
-    description.schema.classes = taught.classes().to_vec();
-    Ok((
-        ModelFile {
-            description,
-            foreign: model.foreign,
-            ..taught
-        },
-        plan,
-    ))
+    Ok(ModelFile::from_bytes(&bytes)?.with_names_of(model))
 }

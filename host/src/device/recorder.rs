@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serialport::SerialPort;
 
+use crate::error::{Parameter, Problem};
 use crate::output::files;
 use crate::output::text::{csv_text, printable, quoted};
 
@@ -98,7 +99,8 @@ impl Recorder {
             }
             ensure!(
                 start.elapsed() < 2 * SILENCE,
-                "{name} sends no rows of numbers; check --baud and the sketch"
+                Problem::new(format!("{name} sends no rows of numbers"))
+                    .advise_with("check the sketch and", Parameter::Baud)
             );
         }
         Ok(this)
@@ -128,8 +130,9 @@ impl Recorder {
                     restarts += 1;
                     ensure!(
                         restarts <= MOST_RESTARTS,
-                        "{} keeps damaging rows; check --baud, or send fewer a second",
-                        self.name
+                        Problem::new(format!("{} keeps damaging rows", self.name))
+                            .advise_with("check", Parameter::Baud)
+                            .advise("send fewer a second")
                     );
                     log::info!("a row was damaged, so this example starts again");
                     lines.clear();
@@ -161,7 +164,10 @@ impl Recorder {
                     bail!("lost the board on {name}: {error}")
                 }
                 _ => bail!(
-                    "nothing comes from {name}; check the cable, --baud, and that the board runs the capture sketch"
+                    Problem::new(format!("nothing comes from {name}")).advise_with(
+                        "check the cable, that the board runs the capture sketch, and",
+                        Parameter::Baud
+                    )
                 ),
             }
         }
@@ -181,8 +187,8 @@ impl ClassFile {
         let is_unfit = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
         ensure!(
             !class.trim().is_empty() && !class.starts_with('.') && !class.contains(is_unfit),
-            "the class {} cannot name a file; give another --class",
-            quoted(class)
+            Problem::new(format!("the class {} cannot name a file", quoted(class)))
+                .advise_with("give another", Parameter::Class)
         );
         let path = folder.join(format!("{class}.csv"));
         let text = match fs::read_to_string(&path) {

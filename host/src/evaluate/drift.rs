@@ -18,7 +18,7 @@ pub struct Drift {
 }
 
 impl Drift {
-    pub fn of<N: Number>(model: &Model<'_, N>, spreads: &[N::Sum], rows: &Rows<N>) -> Result<Self> {
+    pub fn of<N: Number>(model: &Model<'_, N>, rows: &Rows<N>) -> Result<Self> {
         let (mut memory, mut drift, mut classes) = (
             vec![0; Monitor::words(rows.inputs)],
             Self::default(),
@@ -29,7 +29,7 @@ impl Drift {
             classes.push(prediction.class())
         })?;
         for (row, class) in classes.into_iter().enumerate() {
-            monitor.observe(&model.known.by_spread(spreads), class, rows.row(row))?;
+            monitor.observe(&model.known, class, rows.row(row))?;
             let levels: Vec<u32> = monitor.levels().collect();
             drift
                 .levels

@@ -32,9 +32,7 @@ pub fn export<N: Target>(file: &ModelFile, format: Format, out: &Path) -> Result
         true => _ = model.estimate_readings(&row, &mut scratch)?,
         false => _ = model.classify(&row, &mut scratch)?,
     }
-    let spreads = file.spreads::<N>();
     let subject = Subject {
-        spreads: model.known.by_spread(&spreads).weights,
         model,
         particles: file.shape().particles,
         description: &file.description,

@@ -15,8 +15,6 @@ const LINE_WIDTH: usize = 100;
 
 pub struct Subject<'a, N: Number> {
     pub model: Model<'a, N>,
-    /// The weights by which a monitor of drift measures.
-    pub spreads: &'a [N::Sum],
     pub particles: usize,
     pub description: &'a Description,
 }
@@ -53,10 +51,10 @@ impl<N: Number> Subject<'_, N> {
     }
 
     /// Empty if no row is strange.
-    pub fn reaches(&self) -> &[N::Sum] {
-        let reaches = self.model.known.reaches;
-        if reaches.iter().any(|&reach| reach.into() > 0.0) {
-            reaches
+    pub fn radii(&self) -> &[N::Sum] {
+        let radii = self.model.known.radii;
+        if radii.iter().any(|&radius| radius.into() > 0.0) {
+            radii
         } else {
             &[]
         }
@@ -75,14 +73,6 @@ impl<N: Number> Subject<'_, N> {
         let each = self.model.outputs.iter();
         each.map(|output| [output.center, output.spread * factor, output.margin])
             .collect()
-    }
-
-    /// The class of each centre.
-    pub fn owners(&self) -> Vec<u8> {
-        match self.model.known.owners {
-            [] => (0..=u8::MAX).take(self.model.known.reaches.len()).collect(),
-            owners => owners.to_vec(),
-        }
     }
 
     /// A particle's weights and bias, and what each output weighs its activation by.

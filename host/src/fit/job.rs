@@ -8,7 +8,7 @@ use mfld::{Neuron, Number, Sampling, Shape};
 use super::features::Constraints;
 use super::holdout::{Basis, Pool, unseen};
 use super::input::Input;
-use super::limits::DEFAULT_KEEP;
+use super::novelty::DEFAULT_KEEP;
 use super::recipe::{Effort, Recipe};
 use super::run::{Engine, History, Run, Stage};
 use super::setup::Setup;
@@ -194,8 +194,8 @@ impl<'a, N: Number, T: Task> Job<'a, N, T> {
     fn check(&self) -> Result<()> {
         let (setup, recipe) = (&self.setup, &self.setup.recipe);
         let ((mut shape, settings), transform) = (self.task.schedule(setup), setup.transform());
-        if let Some(ModelFile { weights, .. }) = &setup.resumed {
-            let header = weights.header;
+        if let Some(model) = setup.resumed.as_ref().filter(|model| model.has_network()) {
+            let header = model.weights.header;
             ensure!(
                 (shape.particles, shape.neuron) == (header.shape.particles, header.shape.neuron),
                 Problem::new(format!(

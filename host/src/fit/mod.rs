@@ -5,12 +5,11 @@
 //! scores the result. A [`Task`] supplies the rest, and there are three: [`Classes`], [`Values`] and
 //! [`Normal`].
 
-mod centers;
 mod features;
 mod holdout;
 mod input;
 mod job;
-mod limits;
+mod novelty;
 mod recipe;
 mod run;
 mod setup;

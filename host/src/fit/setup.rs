@@ -48,7 +48,8 @@ impl<N: Number> Setup<'_, N> {
 
     /// The resumed model's shape or else `usual`, as the recipe changes it for `rows` and `settings`.
     pub(super) fn shape(&self, usual: Shape, rows: usize, settings: &Settings) -> Shape {
-        let mut shape = self.resumed.as_ref().map_or(usual, |model| *model.shape());
+        let resumed = self.resumed.as_ref().filter(|model| model.has_network());
+        let mut shape = resumed.map_or(usual, |model| *model.shape());
         shape.particles = self.recipe.particles.unwrap_or(shape.particles);
         shape.neuron = self.recipe.neuron.unwrap_or(shape.neuron);
         if settings.sampling == Sampling::Residual {

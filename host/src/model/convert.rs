@@ -25,24 +25,15 @@ impl ModelFile {
         if let Some(examples) = &mut self.examples {
             move_rows(&mut examples.readings);
         }
-        let weigh = |weights: &mut [f64]| {
-            weights
-                .iter_mut()
-                .zip(&changes)
-                .for_each(|(weight, change)| *weight /= change.stretch());
-        };
-        if let Some(limits) = &mut self.limits {
-            move_rows(&mut limits.centers);
-            weigh(&mut limits.weights);
-        }
-        if let Some(near) = &mut self.near {
-            move_rows(&mut near.centers.readings);
-            weigh(&mut near.weights);
-            for ([mean, deviation], change) in near.moments.iter_mut().zip(&changes) {
+        if let Some(novelty) = &mut self.novelty {
+            move_rows(&mut novelty.centers.readings);
+            let inputs = novelty.weights.iter_mut().zip(&mut novelty.moments);
+            for ((weight, [mean, deviation]), change) in inputs.zip(&changes) {
+                *weight /= change.stretch();
                 (*mean, *deviation) = (change.level(*mean), *deviation * change.stretch() as f32);
             }
             if self.number != number {
-                near.cheapest = 0.0;
+                novelty.merge_cost = 0.0;
             }
         }
         if (self.number, number) == (NumberKind::F32, NumberKind::I16) {

@@ -5,8 +5,8 @@ use mfld::field::Listening;
 use mfld::model::{Channel, Channels, Reader, Section, Tag, Task, Unit, Units, Writer};
 use mfld::{Error, Model, Number, NumberKind, Output, Shape, Trainer};
 
-use super::Near;
-use super::stages::{Limits, Progress, Weights};
+use super::novelty::Novelty;
+use super::stages::{Progress, Weights};
 use crate::dataset::{Column, Schema, positional_name};
 use crate::dataset::{Description, Rows, TaskKind, Windowing};
 use crate::runtime::memory::Memory;
@@ -30,9 +30,7 @@ pub struct ModelFile {
     pub progress: Option<Progress>,
     /// Those that hold unless there is `progress`.
     pub priors: Option<Vec<u32>>,
-    pub limits: Option<Limits>,
-    /// What takes the place of those limits wherever there is room for it.
-    pub near: Option<Near>,
+    pub novelty: Option<Novelty>,
     /// If a learner began as a factory model, how many of its examples are that model's.
     pub factory_examples: Option<usize>,
     /// How the PC trained it, and each class's weight then, or 0 for the default.
@@ -57,8 +55,7 @@ impl ModelFile {
             examples: None,
             progress: None,
             priors: None,
-            limits: None,
-            near: None,
+            novelty: None,
             factory_examples: None,
             task: None,
             foreign: Vec::new(),
@@ -78,15 +75,7 @@ impl ModelFile {
                 .then_some(())
                 .ok_or(Error::Full)
         };
-        let window = self
-            .description
-            .windowing
-            .as_ref()
-            .map(|windowing| windowing.shape);
-        with_number!(self.number, N => self.write::<N>(match self.is_regressor() {
-            true => Writer::for_regressor::<N>(&mut sink)?,
-            false => Writer::for_window::<N>(&mut sink, window)?,
-        }))?;
+        with_number!(self.number, N => self.write::<N>(Writer::new::<N>(&mut sink)?))?;
         Ok(bytes)
     }
 
@@ -102,6 +91,11 @@ impl ModelFile {
         &self.weights.header.shape
     }
 
+    /// A detector of one class needs none.
+    pub fn has_network(&self) -> bool {
+        self.shape().particles > 0
+    }
+
     pub fn is_regressor(&self) -> bool {
         self.shape().regresses
     }
@@ -114,7 +108,7 @@ impl ModelFile {
     pub fn grow_to(&mut self, classes: &[String]) {
         self.weights.grow_to(classes.len());
         self.description.schema.classes = classes.to_vec();
-        (self.priors, self.limits, self.near) = (None, None, None);
+        (self.priors, self.novelty) = (None, None);
         if let Some(progress) = &mut self.progress {
             progress.priors.resize(classes.len(), 0);
         }
@@ -123,26 +117,44 @@ impl ModelFile {
         }
     }
 
-    /// One over each input's usual spread, for [`Known::by_spread`](mfld::model::Known::by_spread).
-    pub fn spreads<N: Number>(&self) -> Vec<N::Sum> {
-        let weights = |limits: &Limits| limits.with::<N, _>(|known| known.weights.to_vec());
-        self.limits.as_ref().map_or(Vec::new(), weights)
-    }
-
     pub fn stored_examples(&self) -> usize {
         self.examples.as_ref().map_or(0, Rows::count)
     }
 
+    /// A gauge's references, which follow its stage, a flag, and with that flag the factory's outputs.
+    pub fn stored_references(&self) -> usize {
+        let Shape {
+            inputs, classes, ..
+        } = *self.shape();
+        let each = 4 * classes + inputs * with_number!(self.number, N => size_of::<N>());
+        self.references.as_ref().map_or(0, |bytes| {
+            let factory = usize::from(bytes.get(4) == Some(&1)) * classes * size_of::<Output>();
+            bytes.len().saturating_sub(8 + factory) / each
+        })
+    }
+
+    /// What a learner saved, with what it had no room for of the model that it began as: a table's names, a
+    /// regressor's, and the sections that this release does not know.
+    pub fn with_names_of(self, origin: Self) -> Self {
+        let mut description = origin.description;
+        if !self.is_regressor() {
+            description.schema.classes = self.classes().to_vec();
+        }
+        Self {
+            description,
+            foreign: origin.foreign,
+            ..self
+        }
+    }
+
     /// The centres by which it tells strange rows.
     pub fn centers(&self) -> usize {
-        self.near
-            .as_ref()
-            .map_or(self.classes().len(), |near| near.centers.count())
+        (self.novelty.as_ref()).map_or(self.classes().len(), |novelty| novelty.centers.count())
     }
 
     /// Whether any class but its own is an anomaly to it.
     pub fn is_detector(&self) -> bool {
-        self.near.as_ref().is_some_and(|near| near.is_squared)
+        (self.novelty.as_ref()).is_some_and(|novelty| novelty.is_squared)
             || (self.classes().len() == 1 && !self.is_regressor())
     }
 
@@ -200,11 +212,10 @@ impl ModelFile {
             examples.labels.extend((column == 0).then_some(label));
             examples.readings.push(reading);
         })?;
-        let (mut priors, mut limits) = (vec![0; classes], Limits::none(inputs, classes));
-        let limits = match limits.edit::<N, _>(|known| reader.known(known))? {
-            true => Some(limits),
-            false => (examples.count() > 0).then(|| Limits::fit(&examples, classes)),
-        };
+        // The first files of format version 1 have none, but may have examples.
+        let novelty = Novelty::read::<N>(reader, inputs, classes)?
+            .or_else(|| (examples.count() > 0).then(|| Novelty::fit(&examples, classes)));
+        let mut priors = vec![0; classes];
         let is_pending = reader.progress(&mut priors)?;
         let mut class_weights = vec![0.0; classes];
         let mut outputs = vec![Output::PLAIN; classes];
@@ -228,8 +239,7 @@ impl ModelFile {
             task: reader
                 .task(&mut class_weights)?
                 .map(|task| (task, class_weights)),
-            limits,
-            near: Near::read::<N>(reader, inputs)?,
+            novelty,
             factory_examples: reader.factory()?,
             foreign: read_foreign(reader)?,
         })
@@ -242,7 +252,6 @@ impl ModelFile {
         let mut trainer = Trainer::<N>::new(shape, self.weights.header.settings, memory.arena())?;
         self.weights.load_into(&mut trainer)?;
         trainer.write(&mut writer)?;
-        write_description(&mut writer, &self.description)?;
         if self.is_regressor() {
             writer.outputs(&self.outputs);
         }
@@ -260,14 +269,15 @@ impl ModelFile {
         if let Some(Progress { is_pending, priors }) = &self.progress {
             writer.progress(*is_pending, priors);
         }
-        if let Some(limits) = &self.limits {
-            limits.with::<N, _>(|known| writer.known(&known));
-        }
-        if let Some(mut near) = self.near.clone() {
-            near.edit::<N, _>(|centers, normal| writer.centers(centers, normal));
-        }
         if let Some(examples) = self.factory_examples {
             writer.factory(examples.min(self.stored_examples()));
+        }
+        write_description(&mut writer, &self.description)?;
+        if let Some(mut novelty) = self.novelty.clone() {
+            novelty.edit::<N, _>(0, |store, fit| {
+                writer.novelty(store);
+                writer.running_fit(fit, store.inputs);
+            });
         }
         if let Some(priors) = &self.priors {
             writer.priors(priors);

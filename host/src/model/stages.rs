@@ -1,10 +1,8 @@
 //! A model's stages, in types that hold those of `f32` and of `i16` exactly.
 
 use anyhow::{Context, Result};
-use mfld::model::{Header, Known, KnownMut};
+use mfld::model::Header;
 use mfld::{Number, Scaling, Settings, Trainer};
-
-use crate::dataset::Rows;
 
 /// All that a trainer holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -112,65 +110,4 @@ pub struct Progress {
     pub is_pending: bool,
     /// Each class's examples at that time.
     pub priors: Vec<u32>,
-}
-
-/// A [`Known`], with no bits after the point to think of.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Limits {
-    pub weights: Vec<f64>,
-    pub reaches: Vec<f64>,
-    pub centers: Vec<f32>,
-}
-
-impl Limits {
-    /// No row is strange.
-    pub fn none(inputs: usize, classes: usize) -> Self {
-        Self {
-            weights: vec![0.0; inputs],
-            reaches: vec![0.0; classes],
-            centers: vec![0.0; inputs * classes],
-        }
-    }
-
-    /// Those that a learner would set from `rows`.
-    pub fn fit<N: Number>(rows: &Rows<N>, classes: usize) -> Self {
-        let mut limits = Self::none(rows.inputs, classes);
-        limits.edit(|known| known.fit(&rows.readings, &rows.labels));
-        limits
-    }
-
-    /// Lends them in the core's form.
-    pub fn with<N: Number, T>(&self, call: impl FnOnce(Known<'_, N>) -> T) -> T {
-        self.clone()
-            .edit(|known| call(known.view(self.reaches.len())))
-    }
-
-    pub(super) fn edit<N: Number, T>(&mut self, call: impl FnOnce(&mut KnownMut<'_, N>) -> T) -> T {
-        let one = f64::from(N::FORMATS.distance).exp2();
-        let sums = |plain: &[f64]| {
-            plain
-                .iter()
-                .map(|sum| N::sum(sum * one))
-                .collect::<Vec<_>>()
-        };
-        let (mut weights, mut reaches) = (sums(&self.weights), sums(&self.reaches));
-        let mut centers: Vec<N> = self
-            .centers
-            .iter()
-            .map(|&center| N::from_f32(center, 0))
-            .collect();
-        let result = call(&mut KnownMut {
-            weights: &mut weights,
-            reaches: &mut reaches,
-            centers: &mut centers,
-        });
-        let plain = |sums: Vec<N::Sum>| sums.into_iter().map(|sum| sum.into() / one).collect();
-        let centers = centers.iter().map(|center| center.to_f32(0)).collect();
-        *self = Self {
-            weights: plain(weights),
-            reaches: plain(reaches),
-            centers,
-        };
-        result
-    }
 }

@@ -1,5 +1,7 @@
 //! Detectors and the drift monitor.
 
+use mfld::field::{Detector, Plan};
+use mfld::model::Reader;
 use serde_json::json;
 
 use crate::made_up::Noise;
@@ -63,6 +65,43 @@ fn one_class_trains_a_detector_whose_alarms_are_as_asked() {
     assert_eq!(folder.predicted("m.mfld ask.csv", 4), ["", "x2"]);
     folder.run("convert m.mfld normal.csv --number f32 --out f.mfld");
     assert_eq!(folder.predicted("f.mfld ask.csv", 4), ["", "x2"]);
+}
+
+#[test]
+fn a_detector_has_no_network_until_it_is_given_a_second_class() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(1));
+    folder.table("normal.csv", machine(&mut noise, 300, 0));
+    folder.table("faults.csv", machine(&mut noise, 0, 8));
+    folder.table("mixed.csv", machine(&mut noise, 300, 100));
+    folder.write("ask.csv", "x0,x1,x2\n29,20,20\n23,23,23\n");
+    assert_eq!(
+        folder.number("train normal.csv --out m.mfld", "particles"),
+        0.0
+    );
+    let size = folder.json("size m.mfld");
+    assert!(size["learn"]["flash_bytes"].as_u64() < size["train"]["flash_bytes"].as_u64());
+
+    let plan = Plan::for_rows(3).detecting();
+    let mut memory = vec![0; plan.words::<f32>()];
+    let mut detector = Detector::<f32>::new(plan, &mut memory).unwrap();
+    let file = folder.read("m.mfld");
+    detector
+        .load(&mut Reader::open(&mut &file[..]).unwrap())
+        .unwrap();
+    let mut class = |row| detector.predict(row).unwrap().class();
+    assert_eq!(
+        (class(&[29.0, 20.0, 20.0]), class(&[23.0; 3])),
+        (Some(0), None)
+    );
+
+    for line in ["teach m.mfld faults.csv", "train mixed.csv --resume m.mfld"] {
+        folder.run(&format!("{line} --out more.mfld"));
+        assert_eq!(
+            folder.predicted("more.mfld ask.csv", 0),
+            ["k0", "k1"],
+            "{line}"
+        );
+    }
 }
 
 #[test]

@@ -194,11 +194,6 @@ fn converting_and_resuming_keep_the_features_and_the_stream() {
             "{float}, {integer}"
         );
     }
-    assert_eq!(
-        folder.read("f.mfld")[4],
-        2,
-        "an older reader must refuse it by its version"
-    );
 }
 
 #[test]

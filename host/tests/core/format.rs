@@ -60,11 +60,15 @@ fn stopped<N: Number>() -> Trainer<'static, N> {
 }
 
 fn matches_golden<N: Number>(golden: &[u8]) {
+    // These sections have not changed since.
+    let mut current = golden.to_vec();
+    current[4] = 3;
+    let current = with_checksum(current);
     assert!(
         ModelFile::new(&stopped::<N>(), description())
             .to_bytes()
             .unwrap()
-            == golden,
+            == current,
         "the format or the dynamics changed"
     );
 
@@ -84,7 +88,7 @@ fn matches_golden<N: Number>(golden: &[u8]) {
             .correct()
             >= 20
     );
-    assert!(model.to_bytes().unwrap() == golden);
+    assert!(model.to_bytes().unwrap() == current);
 }
 
 #[test]

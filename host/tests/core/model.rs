@@ -1,4 +1,4 @@
-use mfld::model::{Column, Head, Known, Network, Row, Scaler, Stages, Unit, Units};
+use mfld::model::{Column, Head, Network, NoveltyModel, Row, Scaler, Stages, Unit, Units};
 use mfld::{Error, Model, Number};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -36,7 +36,7 @@ fn stages<'a>(columns: &'a [Column<i16>], rows: &'a [Row<i16>]) -> Stages<'a, i1
         network,
         outputs: &[],
         priors: &[],
-        known: Known::NONE,
+        known: NoveltyModel::NONE,
     }
 }
 
@@ -77,11 +77,12 @@ fn stages_that_could_hang_or_overflow_are_refused() {
             ..sound
         },
         Stages {
-            known: Known {
-                owners: &[],
+            known: NoveltyModel {
+                owners: &[0, 1],
+                discounts: &[],
                 is_squared: false,
                 weights: &[1],
-                reaches: &[1, 1],
+                radii: &[1, 1],
                 centers: &[0],
             },
             ..sound

@@ -123,7 +123,6 @@ fn classes_and_quantities_do_not_mix() {
     );
 
     let file = bytes(&regressor);
-    assert_eq!((file[4], bytes(&classifier)[4]), (2, 1));
     let plan = Plan::for_rows(2).with_particles(16);
     let mut memory = vec![0; plan.words::<f32>()];
     let loaded = Learner::<f32>::new(plan, &mut memory)
@@ -293,7 +292,7 @@ fn references_correct_a_factory_model_and_can_be_forgotten() {
         file.extend_from_slice(piece);
         Ok(())
     };
-    let mut writer = mfld::model::Writer::for_regressor::<f32>(&mut sink).unwrap();
+    let mut writer = mfld::model::Writer::new::<f32>(&mut sink).unwrap();
     factory.write(&mut writer).unwrap();
     writer.outputs(&outputs);
     writer.finish().unwrap();

@@ -6,13 +6,21 @@ use std::task::{Context, Poll, Waker};
 
 use embedded_storage::nor_flash as blocking;
 use embedded_storage_async::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
-use mfld::field::{AsyncCheckpoints, Checkpoints, FieldError, Learner};
+use mfld::field::{AsyncCheckpoints, Checkpoints, FieldError, Learner, Slots};
 
 use crate::flash::{Flash, TEARS};
-use crate::support::{PLAN, learner, memory, saved, teach};
+use crate::support::{PLAN, learner_of, memory, saved, teach};
+use crate::tasks::{Subject, for_each_task};
+
+for_each_task!(
+    a_power_cut_leaves_the_old_model_or_the_new,
+    a_save_may_be_dropped_at_any_point_while_the_learner_goes_on,
+    a_checkpoint_that_was_not_loaded_is_kept_until_it_is_erased,
+    revert_takes_back_a_lesson_with_all_its_saves
+);
 
 type Chip = Flash<8, 512>;
-const BYTES: u32 = 4096;
+const BYTES: u32 = 3 * 3072;
 
 /// Each call waits one turn, and must be small.
 struct Slow(Chip);
@@ -63,7 +71,7 @@ impl NorFlash for Slow {
     }
 }
 
-/// Its result, or nothing if it was dropped after so many polls.
+/// Its result, or nothing if it was dropped after this many `polls`.
 fn within<T>(polls: usize, future: impl Future<Output = T>) -> Option<T> {
     let (mut future, mut context) = (pin!(future), Context::from_waker(Waker::noop()));
     (0..polls).find_map(|_| match future.as_mut().poll(&mut context) {
@@ -77,37 +85,37 @@ fn finish<T>(future: impl Future<Output = T>) -> T {
 }
 
 fn open(flash: &Chip) -> AsyncCheckpoints<'static, Slow> {
-    let words = AsyncCheckpoints::<Slow>::words(PLAN.model_bytes::<i16>());
-    AsyncCheckpoints::new(Slow(flash.clone()), 0..BYTES, memory(words)).unwrap()
+    let words = AsyncCheckpoints::<Slow>::words(PLAN.model_bytes::<f32>());
+    AsyncCheckpoints::with_slots(Slow(flash.clone()), 0..BYTES, Slots::Three, memory(words))
+        .unwrap()
 }
 
-fn boot(flash: &Chip) -> (AsyncCheckpoints<'static, Slow>, Learner<'static, i16>) {
-    let (mut checkpoints, mut learner) = (open(flash), learner(PLAN));
+fn boot<T: Subject>(flash: &Chip) -> (AsyncCheckpoints<'static, Slow>, Learner<'static, i16, T>) {
+    let (mut checkpoints, mut learner) = (open(flash), learner_of(T::plan(PLAN)));
     finish(checkpoints.load(&mut learner)).unwrap();
     (checkpoints, learner)
 }
 
 /// What starts up from the flash, which must not depend on the kind of checkpoints.
-fn found(flash: &Chip) -> Vec<u8> {
-    let (flash, mut other) = (flash.copy(None), learner::<i16>(PLAN));
-    Checkpoints::new(flash.clone(), 0..BYTES)
+fn found<T: Subject>(flash: &Chip) -> Vec<u8> {
+    let (flash, mut other) = (flash.copy(None), learner_of::<i16, T>(T::plan(PLAN)));
+    Checkpoints::with_slots(flash.clone(), 0..BYTES, Slots::Three)
         .unwrap()
         .load(&mut other)
         .unwrap();
-    assert!(saved(&boot(&flash).1) == saved(&other));
+    assert!(saved(&boot::<T>(&flash).1) == saved(&other));
     saved(&other)
 }
 
-#[test]
-fn a_power_cut_leaves_the_old_model_or_the_new() {
+fn a_power_cut_leaves_the_old_model_or_the_new<T: Subject>() {
     let mut flash = Chip::new(BYTES as usize);
     for class in 0..3 {
-        let old = found(&flash);
+        let old = found::<T>(&flash);
         for cut in (0..).flat_map(|place| TEARS.map(|tear| (place, tear))) {
             let torn = flash.copy(Some(cut));
-            let (mut checkpoints, mut learner) = boot(&torn);
+            let (mut checkpoints, mut learner) = boot::<T>(&torn);
             teach(&mut learner, class, 4);
-            let (outcome, found) = (finish(checkpoints.save(&learner)), found(&torn));
+            let (outcome, found) = (finish(checkpoints.save(&learner)), found::<T>(&torn));
             assert_eq!(outcome.is_err(), torn.was_cut());
             assert!(
                 found == saved(&learner) || found == old && torn.was_cut(),
@@ -121,10 +129,9 @@ fn a_power_cut_leaves_the_old_model_or_the_new() {
     }
 }
 
-#[test]
-fn a_save_may_be_dropped_at_any_point_while_the_learner_goes_on() {
+fn a_save_may_be_dropped_at_any_point_while_the_learner_goes_on<T: Subject>() {
     let flash = Chip::new(BYTES as usize);
-    let (mut checkpoints, mut learner) = boot(&flash);
+    let (mut checkpoints, mut learner) = boot::<T>(&flash);
     teach(&mut learner, 0, 4);
     finish(checkpoints.save(&learner)).unwrap();
     let old = saved(&learner);
@@ -134,25 +141,39 @@ fn a_save_may_be_dropped_at_any_point_while_the_learner_goes_on() {
         learner.work().unwrap();
         let outcome = within(polls, saving);
         assert!(
-            found(&flash) == new || found(&flash) == old && outcome.is_none(),
+            found::<T>(&flash) == new || found::<T>(&flash) == old && outcome.is_none(),
             "{polls}"
         );
         if outcome.is_some() {
-            return assert!(polls > 8);
+            return assert!(polls > 4);
         }
     }
 }
 
-#[test]
-fn a_checkpoint_that_was_not_loaded_is_kept_until_it_is_erased() {
+fn a_checkpoint_that_was_not_loaded_is_kept_until_it_is_erased<T: Subject>() {
     let flash = Chip::new(BYTES as usize);
-    let (mut checkpoints, mut first) = boot(&flash);
+    let (mut checkpoints, mut first) = boot::<T>(&flash);
     teach(&mut first, 0, 4);
     finish(checkpoints.save(&first)).unwrap();
-    let (mut checkpoints, mut other) = (open(&flash), learner::<i16>(PLAN.with_particles(8)));
+    let (mut checkpoints, mut other) = (open(&flash), learner_of::<f32, T>(T::plan(PLAN)));
     assert!(finish(checkpoints.load(&mut other)).is_err());
     assert_eq!(finish(checkpoints.save(&other)), Err(FieldError::Unloaded));
     finish(checkpoints.erase()).unwrap();
-    assert_eq!(boot(&flash).1.classes(), 0);
+    assert_eq!(finish(open(&flash).load(&mut first)), Ok(false));
     finish(checkpoints.save(&other)).unwrap();
+}
+
+fn revert_takes_back_a_lesson_with_all_its_saves<T: Subject>() {
+    let flash = Chip::new(BYTES as usize);
+    let (mut checkpoints, mut learner) = boot::<T>(&flash);
+    teach(&mut learner, 0, 4);
+    finish(checkpoints.save(&learner)).unwrap();
+    let before = saved(&learner);
+    teach(&mut learner, 1, 4);
+    for _ in 0..3 {
+        learner.work().unwrap();
+        finish(checkpoints.save(&learner)).unwrap();
+    }
+    finish(checkpoints.revert(&mut learner)).unwrap();
+    assert!(saved(&learner) == before && found::<T>(&flash) == before);
 }

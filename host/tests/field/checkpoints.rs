@@ -1,8 +1,19 @@
-use mfld::field::{Checkpoints, FieldError, Learner, Plan};
+//! Checkpoints through power cuts and rotten bits, for every task.
+
+use mfld::field::{Checkpoints, Classes, FieldError, Learner, Plan};
 use mfld::{Error, Quantity};
 
 use crate::flash::{Flash, TEARS};
-use crate::support::{crc, learner, load, saved};
+use crate::support::{crc, learner, learner_of, load, saved};
+use crate::tasks::{Subject, for_each_task};
+
+for_each_task!(
+    power_cuts_leave_the_old_model_or_the_new,
+    another_shape_or_format_is_refused_by_name_and_kept,
+    firmware_that_forgets_to_load_cannot_overwrite,
+    a_flipped_bit_anywhere_in_the_newest_gives_the_one_before,
+    there_is_one_step_back,
+);
 
 /// A small model keeps the number of cuts down. It still spans several pages.
 const PLAN: Plan = Plan::for_rows(1)
@@ -12,21 +23,25 @@ const PLAN: Plan = Plan::for_rows(1)
     .with_batch(1);
 /// Every unit in the tests divides it.
 const PAGE: usize = 96;
-const SLOT: u32 = 5 * PAGE as u32;
+const SLOT: u32 = 7 * PAGE as u32;
 /// A page on each side must stay as it is.
 const REGION: std::ops::Range<u32> = PAGE as u32..PAGE as u32 + 2 * SLOT;
 const CHIP_BYTES: usize = REGION.end as usize + PAGE;
 
-fn version(number: i16) -> Vec<u8> {
-    let mut learner = learner::<i16>(PLAN);
-    learner.teach("a", &[number]).unwrap();
+fn blank<T: Subject>() -> Learner<'static, i16, T> {
+    learner_of(T::plan(PLAN))
+}
+
+fn version<T: Subject>(number: i16) -> Vec<u8> {
+    let mut learner = blank::<T>();
+    learner.teach_as(T::label(0), &[number]).unwrap();
     saved(&learner)
 }
 
 /// What a board does at power-on. It gives the model that it found.
-fn boot<const UNIT: usize>(
+fn boot<const UNIT: usize, T: Subject>(
     flash: &Flash<UNIT, PAGE>,
-    learner: &mut Learner<'_, i16>,
+    learner: &mut Learner<'_, i16, T>,
 ) -> (Checkpoints<Flash<UNIT, PAGE>>, Option<Vec<u8>>) {
     let mut checkpoints = Checkpoints::new(flash.clone(), REGION).unwrap();
     let found = checkpoints.load(learner).unwrap();
@@ -44,12 +59,12 @@ enum Action<'a> {
 
 /// Cuts `action` at every `stride`-th word or page from `first` on, in every way. The model before or
 /// after it must load each time. `then` gets what each cut left, and at last the finished chip.
-fn cut_everywhere<const UNIT: usize>(
+fn cut_everywhere<const UNIT: usize, T: Subject>(
     start: &Flash<UNIT, PAGE>,
     action: Action<'_>,
     (first, stride): (usize, usize),
-    learner: &mut Learner<'_, i16>,
-    then: &mut dyn FnMut(&Flash<UNIT, PAGE>, &mut Learner<'_, i16>),
+    learner: &mut Learner<'_, i16, T>,
+    then: &mut dyn FnMut(&Flash<UNIT, PAGE>, &mut Learner<'_, i16, T>),
 ) -> (Flash<UNIT, PAGE>, usize) {
     let old = boot(start, learner).1;
     let new = match action {
@@ -96,8 +111,8 @@ fn cut_everywhere<const UNIT: usize>(
     unreachable!()
 }
 
-fn survives_every_cut<const UNIT: usize>() {
-    let versions = [1, 2, 3, 4, 5].map(version);
+fn survives_every_cut<const UNIT: usize, T: Subject>() {
+    let versions = [1, 2, 3, 4, 5].map(version::<T>);
     let [a, b, c, d, recovery] = versions.each_ref().map(Vec::as_slice);
     let history = [
         Action::Save(a),
@@ -107,14 +122,14 @@ fn survives_every_cut<const UNIT: usize>() {
         Action::Save(d),
         Action::Erase,
     ];
-    let (mut flash, mut learner) = (Flash::<UNIT, PAGE>::new(CHIP_BYTES), learner(PLAN));
+    let (mut flash, mut learner) = (Flash::<UNIT, PAGE>::new(CHIP_BYTES), blank::<T>());
     let (mut cuts, mut second_cuts) = (0, 0);
     for action in history {
         // Recovery writes nothing until the next save, so that is cut again. The place moves on
         // each time, and covers every word, page and tear many times over.
         let stride = TEARS.len() * (64 / UNIT) + 1;
         let mut turn = 0;
-        let mut recover = |torn: &Flash<UNIT, PAGE>, learner: &mut Learner<'_, i16>| {
+        let mut recover = |torn: &Flash<UNIT, PAGE>, learner: &mut Learner<'_, i16, T>| {
             turn += 1;
             second_cuts += cut_everywhere(
                 torn,
@@ -132,24 +147,27 @@ fn survives_every_cut<const UNIT: usize>() {
     assert!(cuts > 4 * TEARS.len() * a.len() / UNIT && second_cuts > cuts);
 }
 
+fn power_cuts_leave_the_old_model_or_the_new<T: Subject>() {
+    survives_every_cut::<8, T>();
+}
+
 #[test]
 fn power_cuts_leave_the_old_model_or_the_new_in_small_units() {
-    survives_every_cut::<1>();
-    survives_every_cut::<2>();
+    survives_every_cut::<1, Classes>();
+    survives_every_cut::<2, Classes>();
 }
 
 #[test]
 fn power_cuts_leave_the_old_model_or_the_new_in_large_units() {
-    survives_every_cut::<3>();
-    survives_every_cut::<4>();
-    survives_every_cut::<8>();
-    survives_every_cut::<12>();
-    survives_every_cut::<16>();
-    survives_every_cut::<32>();
+    survives_every_cut::<3, Classes>();
+    survives_every_cut::<4, Classes>();
+    survives_every_cut::<12, Classes>();
+    survives_every_cut::<16, Classes>();
+    survives_every_cut::<32, Classes>();
 }
 
-fn flash_with(models: &[Vec<u8>]) -> Flash<4, PAGE> {
-    let (flash, mut learner) = (Flash::new(2 * CHIP_BYTES), learner(PLAN));
+fn flash_with<T: Subject>(models: &[Vec<u8>]) -> Flash<4, PAGE> {
+    let (flash, mut learner) = (Flash::new(2 * CHIP_BYTES), blank::<T>());
     let (mut checkpoints, _) = boot(&flash, &mut learner);
     for model in models {
         load(&mut learner, model).unwrap();
@@ -160,13 +178,13 @@ fn flash_with(models: &[Vec<u8>]) -> Flash<4, PAGE> {
 
 /// Loading gives `refusal`, and nothing but erasing touches the flash.
 #[track_caller]
-fn assert_kept<N: mfld::Number>(
+fn assert_kept<N: mfld::Number, T: Subject>(
     flash: &Flash<4, PAGE>,
     plan: Plan,
     region: std::ops::Range<u32>,
     refusal: FieldError,
 ) {
-    let (flash, mut learner) = (flash.copy(None), learner::<N>(plan));
+    let (flash, mut learner) = (flash.copy(None), learner_of::<N, T>(T::plan(plan)));
     let before = flash.chip().bytes.clone();
     let mut checkpoints = Checkpoints::new(flash.clone(), region).unwrap();
     assert_eq!(checkpoints.load(&mut learner), Err(refusal));
@@ -177,36 +195,37 @@ fn assert_kept<N: mfld::Number>(
     checkpoints.save(&learner).unwrap();
 }
 
-#[test]
-fn another_shape_or_format_is_refused_by_name_and_kept() {
-    let flash = flash_with(&[version(1)]);
+fn another_shape_or_format_is_refused_by_name_and_kept<T: Subject>() {
+    let flash = flash_with::<T>(&[version::<T>(1)]);
     let mismatch = Error::Mismatch {
-        what: Quantity::Particles,
+        what: Quantity::Inputs,
         expected: 2,
         found: 1,
     };
-    assert_kept::<i16>(&flash, PLAN.with_particles(2), REGION, mismatch.into());
-    assert_kept::<f32>(
+    let mut wider = PLAN;
+    wider.inputs = 2;
+    assert_kept::<i16, T>(&flash, wider, REGION, mismatch.into());
+    assert_kept::<f32, T>(
         &flash,
         PLAN,
         REGION,
         Error::Differs(Quantity::Number).into(),
     );
-    assert_kept::<i16>(
+    assert_kept::<i16, T>(
         &flash,
         PLAN,
         REGION.start..REGION.end + 2 * PAGE as u32,
         FieldError::Region,
     );
 
-    let (start, len) = (PAGE + 20, version(1).len());
+    let (start, len) = (PAGE + 20, version::<T>(1).len());
     {
         let model = &mut flash.chip().bytes[start..][..len];
-        model[4] = 3;
+        model[4] = 4;
         let checksum = crc(&model[..len - 4]);
         model[len - 4..].copy_from_slice(&checksum);
     }
-    assert_kept::<i16>(&flash, PLAN, REGION, Error::Version(3).into());
+    assert_kept::<i16, T>(&flash, PLAN, REGION, Error::Version(4).into());
 }
 
 #[test]
@@ -218,52 +237,49 @@ fn a_smaller_store_does_not_drop_what_was_taught() {
         min: 0,
         max: 3,
     };
-    assert_kept::<i16>(
-        &flash_with(&[saved(&full)]),
+    assert_kept::<i16, Classes>(
+        &flash_with::<Classes>(&[saved(&full)]),
         PLAN.with_examples(3),
         REGION,
         too_many.into(),
     );
 }
 
-#[test]
-fn firmware_that_forgets_to_load_cannot_overwrite() {
-    let mut checkpoints = Checkpoints::new(flash_with(&[version(1)]), REGION).unwrap();
-    assert_eq!(
-        checkpoints.save(&learner::<i16>(PLAN)),
-        Err(FieldError::Unloaded)
-    );
+fn firmware_that_forgets_to_load_cannot_overwrite<T: Subject>() {
+    let mut checkpoints = Checkpoints::new(flash_with::<T>(&[version::<T>(1)]), REGION).unwrap();
+    assert_eq!(checkpoints.save(&blank::<T>()), Err(FieldError::Unloaded));
 }
 
-#[test]
-fn a_flipped_bit_anywhere_in_the_newest_gives_the_one_before() {
-    let (flash, mut learner) = (flash_with(&[version(1), version(2)]), learner(PLAN));
-    for offset in 0..20 + version(2).len() {
+fn a_flipped_bit_anywhere_in_the_newest_gives_the_one_before<T: Subject>() {
+    let (flash, mut learner) = (
+        flash_with::<T>(&[version::<T>(1), version::<T>(2)]),
+        blank::<T>(),
+    );
+    for offset in 0..20 + version::<T>(2).len() {
         let rotten = flash.copy(None);
         rotten.chip().bytes[PAGE + SLOT as usize + offset] ^= 1 << (offset % 8);
         assert!(
-            boot(&rotten, &mut learner).1 == Some(version(1)),
+            boot(&rotten, &mut learner).1 == Some(version::<T>(1)),
             "at {offset}"
         );
     }
 }
 
-#[test]
-fn there_is_one_step_back() {
-    let mut learner = learner(PLAN);
-    let (mut checkpoints, _) = boot(&flash_with(&[1, 2, 3].map(version)), &mut learner);
+fn there_is_one_step_back<T: Subject>() {
+    let mut learner = blank::<T>();
+    let (mut checkpoints, _) = boot(&flash_with::<T>(&[1, 2, 3].map(version::<T>)), &mut learner);
     checkpoints.revert(&mut learner).unwrap();
     assert_eq!(
         checkpoints.revert(&mut learner),
         Err(FieldError::NoCheckpoint)
     );
-    assert!(saved(&learner) == version(2));
+    assert!(saved(&learner) == version::<T>(2));
 }
 
 #[test]
 fn a_region_that_cannot_work_is_refused_at_once() {
     let open = |region| Checkpoints::new(Flash::<4, PAGE>::new(CHIP_BYTES), region);
-    for region in [0..0, 4..196, 0..288, 0..96 * 14] {
+    for region in [0..0, 4..196, 0..288, 0..96 * 18] {
         assert_eq!(open(region).err(), Some(FieldError::Region));
     }
     assert_eq!(

@@ -53,9 +53,9 @@ fn check<N: Number>() {
     assert!(saved(&detector).len() <= PLAN.model_bytes::<N>());
     let file = host::model::ModelFile::from_bytes(&saved(&detector)).unwrap();
     assert_eq!(
-        file.near
+        file.novelty
             .as_ref()
-            .map(|near| (near.centers.count(), near.seen)),
+            .map(|novelty| (novelty.centers.count(), novelty.seen)),
         Some((16, 3000))
     );
     load(&mut restarted, &file.to_bytes().unwrap()).unwrap();
@@ -82,12 +82,8 @@ fn check<N: Number>() {
 
     // With a second class it is a classifier.
     detector.teach("fault", &row(&mut generator, None)).unwrap();
-    assert_eq!(
-        host::model::ModelFile::from_bytes(&saved(&detector))
-            .unwrap()
-            .near,
-        None
-    );
+    let file = host::model::ModelFile::from_bytes(&saved(&detector)).unwrap();
+    assert!(!file.is_detector());
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::thread;
 
 use host::dataset::synthetic::{CIRCLE, DROP, PUNCH, REST, WAVE};
 use mfld::Number;
-use mfld::field::{Plan, WindowShape};
+use mfld::field::wire::{Decoder, Frame, Reply};
+use mfld::field::{Plan, Task, WindowShape};
 use serde_json::json;
 use serialport::{SerialPort, TTYPort};
 
@@ -21,14 +22,14 @@ pub const PLAN: Plan = Plan::for_windows(WindowShape::new(6, 0))
 
 /// Starts a board, and gives the start of a command for it. `line` may spoil each reply.
 pub fn board<N: Number>(
-    plan: Plan,
+    plan: Plan<impl Task + Send>,
     flash: &Chip,
     mut line: impl FnMut(Vec<u8>) -> Vec<u8> + Send + 'static,
 ) -> String {
     let (mut master, slave) = TTYPort::pair().unwrap();
     let (name, flash) = (slave.name().unwrap(), flash.clone());
     thread::spawn(move || {
-        let (_held_open, mut server, mut bytes) = (slave, server::<N>(plan, &flash), [0; 512]);
+        let (_held_open, mut server, mut bytes) = (slave, server::<N, _>(plan, &flash), [0; 512]);
         loop {
             let len = master.read(&mut bytes).unwrap_or(0);
             if let reply @ [_, ..] = &exchange(&mut server, &bytes[..len])[..] {
@@ -246,4 +247,48 @@ fn mistakes_are_named() {
         &format!("{device} predict Circle.csv"),
         "nothing has been learned",
     );
+}
+
+#[test]
+fn a_detector_is_taught_pulled_and_taught_on_by_the_pc() {
+    let (folder, flash) = setting();
+    let device = board::<i16>(PLAN.detecting(), &flash, |reply| reply);
+    folder.write("wave.csv", WAVE.recording(60, 1));
+    folder.run(&format!("{device} teach wave.csv"));
+    let answers = [("wave", "normal"), ("punch", ""), ("drop", "")];
+    assert_answers(&folder, &device, &answers);
+
+    folder.run(&format!("{device} pull pulled"));
+    let facts = folder.json("inspect pulled");
+    assert!(
+        facts["task"] == "anomaly" && facts["particles"] == 0,
+        "{facts}"
+    );
+    let on_board = folder.run(&format!("{device} predict new/punch.csv"));
+    assert_eq!(
+        labels(&folder.run("predict pulled new/punch.csv")),
+        labels(&on_board)
+    );
+    folder.run("teach pulled new/wave.csv --class normal --out more");
+    folder.run(&format!("{device} push more"));
+    assert_answers(&folder, &device, &answers);
+}
+
+#[test]
+fn a_board_of_another_protocol_is_left_alone() {
+    let (folder, flash) = setting();
+    let device = board::<i16>(PLAN, &flash, |bytes| {
+        let (mut decoder, mut frame) = (Decoder::new(), Frame::new());
+        let id = bytes
+            .iter()
+            .find_map(|&byte| Some(decoder.push::<Reply>(byte)?.0));
+        // The first protocol's status starts with the same bytes.
+        frame.encode(id.unwrap(), &Reply::Version(1)).unwrap();
+        frame.bytes().to_vec()
+    });
+    folder.refuses(
+        &format!("{device} teach taught"),
+        "another version of the protocol",
+    );
+    assert_eq!(server::<i16, _>(PLAN, &flash).learner().classes(), 0);
 }

@@ -2,9 +2,9 @@
 
 use host::dataset::Column;
 use host::dataset::{Description, Rows, Windowing};
-use host::model::ModelFile;
+use host::model::{ModelFile, Novelty};
 use mfld::field::wire::{Frame, Request};
-use mfld::field::{Checkpoints, Plan, RamFlash, WindowShape};
+use mfld::field::{Checkpoints, Plan, RamFlash, Timing, WindowShape};
 use mfld::model::Unit;
 use mfld::{Settings, Shape, Trainer};
 use proptest::prelude::*;
@@ -47,10 +47,17 @@ fn factory_model() -> Vec<u8> {
         labels: vec![0, 1],
         inputs: 13,
     });
-    model.limits = Some(host::model::Limits {
+    model.novelty = Some(Novelty {
         weights: vec![0.5; 13],
-        reaches: vec![1.0, 2.0],
-        centers: [[3.0; 13], [4.0; 13]].concat(),
+        radii: vec![1.0, 2.0],
+        centers: Rows {
+            readings: [[3.0; 13], [4.0; 13]].concat(),
+            labels: vec![0, 1],
+            inputs: 13,
+        },
+        counts: vec![4, 5],
+        discounts: vec![7; 13],
+        ..Novelty::none(13, 2)
     });
     model.to_bytes().unwrap()
 }
@@ -66,12 +73,7 @@ fn learner_model() -> Vec<u8> {
 #[test]
 fn the_sections_are_pinned() {
     let expected = [
-        &b"CLAS\x0d\0\0\0\x02up\x04down\x04left"[..],
-        b"WIND\x08\0\0\0\x01\0\0\0\x77\0\0\0",
-        b"CHAN\x1c\0\0\0\x01\x02aX",
-        b"\0\0\0\0\0\0\xe0\x3f\0\0\0\0\0\0\0\xc0\0\0\0\0\0\0\xd0\x3f",
-        b"RATE\x04\0\0\0\0\0\xee\x42",
-        b"EXAM\x51\0\0\0",
+        &b"EXAM\x51\0\0\0"[..],
         &[
             &[0][..],
             &b"\xfe\xff".repeat(13),
@@ -82,7 +84,13 @@ fn the_sections_are_pinned() {
         ]
         .concat(),
         b"PROG\x10\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0\0\0\0\0",
-        b"KNOW\x8e\0\0\0",
+        b"FACT\x04\0\0\0\x02\0\0\0",
+        b"CLAS\x0d\0\0\0\x02up\x04down\x04left",
+        b"WIND\x08\0\0\0\x01\0\0\0\x77\0\0\0",
+        b"CHAN\x1c\0\0\0\x01\x02aX",
+        b"\0\0\0\0\0\0\xe0\x3f\0\0\0\0\0\0\0\xc0\0\0\0\0\0\0\xd0\x3f",
+        b"RATE\x04\0\0\0\0\0\xee\x42",
+        b"NOVL\xad\0\0\0\x03\0\0\0\0\0\0\0\0\0\0\0",
         &b"\0\x80\0\0".repeat(13),
         b"\0\0\x01\0\0\0\x02\0\0\0\x02\0",
         &[
@@ -91,7 +99,8 @@ fn the_sections_are_pinned() {
             b"\x34\x12".repeat(13),
         ]
         .concat(),
-        b"FACT\x04\0\0\0\x02\0\0\0",
+        b"\0\x01\x02\x04\x05\x01",
+        &[7; 13],
         b"DONE\x04\0\0\0",
     ]
     .concat();
@@ -114,13 +123,29 @@ fn the_sections_are_pinned() {
 }
 
 #[test]
+fn the_plan_has_room_for_every_section_of_a_window() {
+    let mut model = ModelFile::from_bytes(&factory_model()).unwrap();
+    let windowing = model.description.windowing.as_mut().unwrap();
+    windowing.channels[0].name = "x".repeat(46);
+    (windowing.timing, windowing.thresholds) = (Some(Timing::gestures(119)), vec![1.0]);
+    model.description.schema.classes = vec!["u".repeat(32), "d".repeat(32)];
+    model.weights.answer_scale = 20.0;
+    let mut learner = learner::<i16>(PLAN);
+    load(&mut learner, &model.to_bytes().unwrap()).unwrap();
+    (0..2).for_each(|_| _ = learner.teach(&"l".repeat(32), &[7; 13]).unwrap());
+    learner.work().unwrap();
+    // Only the rows' ease is missing.
+    assert_eq!(saved(&learner).len() + 8 + 2, PLAN.model_bytes::<i16>());
+}
+
+#[test]
 fn a_slot_is_pinned() {
-    let (mut bytes, learner) = ([0; 2048], learner::<i16>(PLAN));
-    Checkpoints::new(RamFlash::new(&mut bytes), 0..2048)
+    let (mut bytes, learner) = ([0; 4096], learner::<i16>(PLAN));
+    Checkpoints::new(RamFlash::new(&mut bytes), 0..4096)
         .unwrap()
         .save(&learner)
         .unwrap();
-    let seal = b"MFCK\0\x04\0\0\x01\0\0\0\xcc\0\0\0";
+    let seal = b"MFCK\0\x08\0\0\x01\0\0\0\xcc\0\0\0";
     assert!(
         bytes.starts_with(&[&seal[..], &crc(seal), &saved(&learner)].concat()),
         "{:x?}",
@@ -131,8 +156,8 @@ fn a_slot_is_pinned() {
 #[test]
 fn a_frame_is_pinned() {
     let mut frame = Frame::new();
-    frame.encode(300, &Request::Teach { name: "up" }).unwrap();
-    let payload = b"?\xac\x02\x05\x02up";
+    frame.encode(300, &Request::Teach { label: b"up" }).unwrap();
+    let payload = b"?\xac\x02\x0b\x02up";
     assert_eq!(
         frame.bytes(),
         [&[0, 12], &payload[..], &crc(payload), &[0]].concat()

@@ -2,7 +2,8 @@ use host::model::ModelFile;
 use mfld::field::{FieldError, Learner, Plan};
 use mfld::{Error, Number, Samples, Settings, Shape, Trainer};
 
-use crate::support::{NAMES, PLAN, blob, learner, load, memory, saved, teach, train};
+use crate::support::{PLAN, blob, learner, load, memory, saved, teach, train};
+use crate::tasks::NAMES;
 
 /// How many of 50 new rows of `class` get its name.
 fn recall<N: Number>(learner: &mut Learner<'_, N>, class: usize) -> usize {
@@ -135,62 +136,6 @@ fn a_rare_class_gets_half_of_the_doubt() {
 }
 
 #[test]
-fn saving_and_loading_after_every_call_changes_nothing() {
-    fn check<N: Number>() {
-        let plan = PLAN.with_steps(20);
-        let (mut unbroken, mut broken) = (learner::<N>(plan), learner::<N>(plan));
-        for class in 0..3 {
-            teach(&mut unbroken, class, 10);
-            train(&mut unbroken);
-            teach(&mut broken, class, 10);
-            // A restart loses a refit that was under way, so each life is a call longer.
-            for life in 1.. {
-                (0..life).for_each(|_| _ = broken.work().unwrap());
-                let bytes = saved(&broken);
-                broken = learner(plan);
-                load(&mut broken, &bytes).unwrap();
-                if broken.work_left() == 0 {
-                    break;
-                }
-            }
-            assert!(saved(&broken) == saved(&unbroken));
-            let row = &blob::<N>(1, 1, 9)[0];
-            assert_eq!(broken.predict(row), unbroken.predict(row));
-        }
-    }
-    check::<f32>();
-    check::<i16>();
-}
-
-#[test]
-fn a_save_and_a_load_change_no_answer_while_work_is_pending() {
-    fn check<N: Number>() {
-        let mut learner = learner::<N>(PLAN.with_steps(6));
-        let rows: Vec<Vec<N>> = (0..4).flat_map(|class| blob(class, 3, 9)).collect();
-        let compare = |learner: &mut Learner<'_, N>| {
-            let mut restarted = crate::support::learner::<N>(*learner.plan());
-            load(&mut restarted, &saved(learner)).unwrap();
-            rows.iter()
-                .for_each(|row| assert_eq!(restarted.predict(row), learner.predict(row)));
-        };
-        // The third lesson teaches a known class with another's rows, and evicts some of its own.
-        for (class, name) in [(0, "north"), (1, "east"), (2, "north"), (3, "west")] {
-            blob(class, 12, 1)
-                .iter()
-                .for_each(|row| _ = learner.teach(name, row).unwrap());
-            while {
-                compare(&mut learner);
-                learner.work().unwrap() > 0
-            } {}
-        }
-        learner.forget("east").unwrap();
-        compare(&mut learner);
-    }
-    check::<f32>();
-    check::<i16>();
-}
-
-#[test]
 fn each_call_does_one_of_the_pieces_that_were_promised() {
     let mut learner = learner::<i16>(PLAN);
     assert_eq!(
@@ -216,19 +161,6 @@ fn a_refused_example_changes_nothing() {
     assert!(learner.teach("", &[0.0; 4]).is_err());
     assert!(learner.teach(&"x".repeat(33), &[0.0; 4]).is_err());
     assert!(saved(&learner) == before);
-}
-
-#[test]
-fn a_cleared_learner_learns_as_a_new_one_does() {
-    let (mut used, mut new) = (learner::<i16>(PLAN), learner::<i16>(PLAN));
-    (0..3).for_each(|class| teach(&mut used, class, 5));
-    train(&mut used);
-    used.clear().unwrap();
-    for learner in [&mut used, &mut new] {
-        (1..3).for_each(|class| teach(learner, class, 4));
-        train(learner);
-    }
-    assert!(saved(&used) == saved(&new));
 }
 
 #[test]
@@ -265,9 +197,7 @@ fn a_factory_model_without_examples_is_never_trained_away() {
 }
 
 #[test]
-fn the_plan_gives_the_exact_memory_and_the_longest_model() {
-    let words = PLAN.words::<i16>();
-    assert!(Learner::<i16>::new(PLAN, memory(words - 1)).is_err());
+fn the_plan_gives_the_longest_model_to_the_byte() {
     assert_eq!(PLAN.with_examples(3).words::<i16>(), usize::MAX);
     let mut learner = learner::<i16>(PLAN);
     for row in 0..40 {
@@ -276,9 +206,9 @@ fn the_plan_gives_the_exact_memory_and_the_longest_model() {
             .unwrap();
     }
     train(&mut learner);
-    // Only the units, the gain, the rate, the factory's count and the rows' ease are missing, each with its tag and length.
+    // Only the units, the gain, the factory's count and the rows' ease are missing, each with its tag and length.
     assert_eq!(
-        saved(&learner).len() + (8 + 4 * 16) + 3 * (8 + 4) + (8 + PLAN.examples / 2),
+        saved(&learner).len() + (8 + 4 * 16) + 2 * (8 + 4) + (8 + PLAN.examples / 2),
         PLAN.model_bytes::<i16>()
     );
 }

@@ -17,13 +17,16 @@ mod mistakes;
 #[cfg(unix)]
 mod record;
 mod recordings;
-mod released;
 #[cfg(unix)]
 mod room;
 mod support;
+mod tasks;
 mod uart;
 mod undo;
+mod version_1;
+mod version_2;
 mod window;
 mod wire;
+mod work;
 
 const MFLD: &str = env!("CARGO_BIN_EXE_mfld");

@@ -4,7 +4,6 @@ use host::boards::capacity::Capacity;
 use host::dataset::synthetic::{CIRCLE, Gesture, PUNCH, REST, WAVE};
 use host::dataset::{Labels, ReadOptions};
 use host::model::ModelFile;
-use mfld::field::wire::{Decoder, Frame, Reply};
 use mfld::field::{Learner, Plan, Room};
 use mfld::{Number, NumberKind};
 use rand_core::{Rng, SeedableRng};
@@ -237,22 +236,9 @@ fn training_for_the_micro_bit_chooses_features_that_it_holds() {
 }
 
 #[test]
-fn firmware_that_says_nothing_of_its_features_has_the_statistics() {
+fn firmware_with_no_room_takes_only_its_own_features_and_follows_no_stream() {
     let (folder, flash) = setting();
-    let device = board::<i16>(PLAN, &flash, |bytes| {
-        let (mut decoder, mut frame) = (Decoder::new(), Frame::new());
-        let (last, rest) = bytes.split_last().unwrap();
-        for &byte in rest {
-            decoder.push::<Reply>(byte);
-        }
-        match decoder.push(*last) {
-            Some((id, Reply::Bytes([1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, ..]))) => {
-                frame.encode(id, &Reply::Bytes(&[])).unwrap();
-                frame.bytes().to_vec()
-            }
-            _ => bytes,
-        }
-    });
+    let device = board::<i16>(PLAN, &flash, |reply| reply);
     folder.run(&format!("{device} teach taught"));
     folder.run(&format!("{device} train"));
     assert!(

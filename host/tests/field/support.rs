@@ -1,12 +1,13 @@
 use host::dataset::synthetic::Gesture;
 use mfld::Number;
-use mfld::field::{FieldError, Learner, Plan};
+use mfld::field::{FieldError, Learner, Plan, Task};
 use mfld::model::Reader;
 use proptest::test_runner::{Config, RngSeed};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
 use crate::folder::Folder;
+use crate::tasks::Subject;
 
 pub const PLAN: Plan = Plan::for_rows(4)
     .with_particles(16)
@@ -29,6 +30,10 @@ pub fn memory(words: usize) -> &'static mut [u32] {
 }
 
 pub fn learner<N: Number>(plan: Plan) -> Learner<'static, N> {
+    learner_of(plan)
+}
+
+pub fn learner_of<N: Number, T: Task>(plan: Plan<T>) -> Learner<'static, N, T> {
     Learner::new(plan, memory(plan.words::<N>())).unwrap()
 }
 
@@ -44,19 +49,17 @@ pub fn blob<N: Number>(class: usize, count: usize, seed: u64) -> Vec<Vec<N>> {
         .collect()
 }
 
-pub const NAMES: [&str; 4] = ["north", "east", "south", "west"];
-
-pub fn teach<N: Number>(learner: &mut Learner<'_, N>, class: usize, count: usize) {
-    for row in blob(class, count, 1) {
-        learner.teach(NAMES[class], &row).unwrap();
+pub fn teach<N: Number, T: Subject>(learner: &mut Learner<'_, N, T>, lesson: usize, count: usize) {
+    for row in blob(lesson, count, 1) {
+        learner.teach_as(T::label(lesson), &row).unwrap();
     }
 }
 
-pub fn train<N: Number>(learner: &mut Learner<'_, N>) {
+pub fn train<N: Number>(learner: &mut Learner<'_, N, impl Task>) {
     while learner.work().unwrap() > 0 {}
 }
 
-pub fn saved<N: Number>(learner: &Learner<'_, N>) -> Vec<u8> {
+pub fn saved<N: Number>(learner: &Learner<'_, N, impl Task>) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut sink = |piece: &[u8]| {
         bytes.extend_from_slice(piece);
@@ -66,7 +69,10 @@ pub fn saved<N: Number>(learner: &Learner<'_, N>) -> Vec<u8> {
     bytes
 }
 
-pub fn load<N: Number>(learner: &mut Learner<'_, N>, mut bytes: &[u8]) -> Result<(), FieldError> {
+pub fn load<N: Number>(
+    learner: &mut Learner<'_, N, impl Task>,
+    mut bytes: &[u8],
+) -> Result<(), FieldError> {
     learner.load(&mut Reader::open(&mut bytes)?)
 }
 

@@ -69,7 +69,7 @@ impl embedded_io::Write for Uart {
 
 /// Whether a busy firmware answers a long request after so many zeros, on a UART that holds `room` bytes.
 fn is_answered(room: usize, zeros: usize) -> bool {
-    let (mut server, mut frame) = (server::<i16>(PLAN, &Chip::new(4096)), Frame::new());
+    let (mut server, mut frame) = (server::<i16, _>(PLAN, &Chip::new(4096)), Frame::new());
     frame.encode(1, &Request::Rows(&[7; 192])).unwrap();
     let on_the_line = [&vec![0; zeros], frame.bytes()].concat().into();
     let mut uart = Uart {
@@ -105,7 +105,7 @@ fn endless_noise_does_not_hold_a_poll() {
         ..Uart::default()
     };
     uart.pass(BYTE_TIME);
-    server::<i16>(PLAN, &Chip::new(4096))
+    server::<i16, _>(PLAN, &Chip::new(4096))
         .poll(&mut uart)
         .unwrap();
     assert_eq!(uart.on_the_line.len(), 5000 - 1024);
@@ -121,7 +121,7 @@ fn the_command_wakes_a_board_that_loses_the_start_of_what_it_is_sent() {
     let (mut master, slave) = TTYPort::pair().unwrap();
     let name = slave.name().unwrap();
     std::thread::spawn(move || {
-        let (_held_open, mut server) = (slave, server::<i16>(PLAN, &Chip::new(4096)));
+        let (_held_open, mut server) = (slave, server::<i16, _>(PLAN, &Chip::new(4096)));
         let (mut bytes, mut to_lose) = ([0; 512], 140);
         loop {
             let len = master.read(&mut bytes).unwrap_or(0);

@@ -1,13 +1,29 @@
+//! The serial protocol, and the server of every task.
+
 use std::collections::VecDeque;
 use std::convert::Infallible;
 
 use mfld::Number;
-use mfld::field::wire::{Decoder, Frame, PIECE_BYTES, Reply, Request, Server};
-use mfld::field::{Checkpoints, Plan, Slots, WindowShape};
+use mfld::field::wire::{Decoder, Frame, PIECE_BYTES, Reply, Request, Server, VERSION};
+use mfld::field::{Checkpoints, Classes, Plan, Slots, Task, WindowShape};
 use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 
 use crate::flash::Flash;
-use crate::support::{crc, learner, memory, saved, seeded};
+use crate::support::{crc, learner_of, memory, saved, seeded};
+use crate::tasks::{Subject, for_each_task};
+
+for_each_task!(
+    sound_frames_of_any_content_leave_a_board_that_works,
+    a_board_that_cannot_load_its_checkpoint_keeps_it_until_it_is_erased,
+    its_status_names_its_task_and_a_lesson_can_be_taken_back,
+    a_cable_pulled_at_any_byte_of_a_push_leaves_the_old_model,
+    a_pushed_model_that_is_damaged_or_too_long_is_refused,
+    a_repeated_request_is_answered_again_but_done_once,
+    teaching_that_was_broken_off_is_undone,
+    a_restart_or_a_second_program_ends_the_session,
+    only_a_whole_window_can_be_taught
+);
 
 const PLAN: Plan = Plan::for_windows(WindowShape::new(1, 0))
     .with_particles(4)
@@ -18,7 +34,10 @@ const PLAN: Plan = Plan::for_windows(WindowShape::new(1, 0))
 pub type Chip = Flash<4, 1024>;
 
 /// It has three slots if the flash divides into them.
-pub fn server<N: Number>(plan: Plan, flash: &Chip) -> Server<'static, 'static, N, Chip> {
+pub fn server<N: Number, T: Task>(
+    plan: Plan<T>,
+    flash: &Chip,
+) -> Server<'static, 'static, N, Chip, T> {
     let len = flash.chip().bytes.len() as u32;
     let slots = if len.is_multiple_of(3) {
         Slots::Three
@@ -27,7 +46,7 @@ pub fn server<N: Number>(plan: Plan, flash: &Chip) -> Server<'static, 'static, N
     };
     let checkpoints = Checkpoints::with_slots(flash.clone(), 0..len, slots).unwrap();
     let (learner, checkpoints) = (
-        Box::leak(Box::new(learner(plan))),
+        Box::leak(Box::new(learner_of(plan))),
         Box::leak(Box::new(checkpoints)),
     );
     let mut server = Server::new(learner, checkpoints, memory(plan.server_words::<N>())).unwrap();
@@ -71,7 +90,10 @@ impl embedded_io::Write for Line {
 }
 
 /// Sends `bytes`, and gives all that comes back once the board is idle again.
-pub fn exchange<N: Number>(server: &mut Server<'_, '_, N, Chip>, bytes: &[u8]) -> Vec<u8> {
+pub fn exchange<N: Number>(
+    server: &mut Server<'_, '_, N, Chip, impl Task>,
+    bytes: &[u8],
+) -> Vec<u8> {
     let mut line = Line {
         incoming: bytes.iter().copied().collect(),
         outgoing: Vec::new(),
@@ -87,27 +109,27 @@ fn frame(id: u32, request: Request<'_>) -> Vec<u8> {
     frame.bytes().to_vec()
 }
 
-struct Session {
-    server: Server<'static, 'static, i16, Chip>,
+struct Session<T: Task> {
+    server: Server<'static, 'static, i16, Chip, T>,
     flash: Chip,
     id: u32,
     decoder: Decoder,
 }
 
-impl Session {
-    /// A board that has learned two classes, and saved them.
+impl<T: Subject> Session<T> {
+    /// A board that has learned two lessons, and saved them.
     fn taught() -> Self {
-        let flash = Chip::new(4096);
+        let flash = Chip::new(8192);
         let mut session = Self {
-            server: server(PLAN, &flash),
+            server: server(T::plan(PLAN), &flash),
             flash,
             id: 0,
             decoder: Decoder::new(),
         };
         session.ask(Request::Hello);
-        session.teach("low", 1);
-        session.teach("high", 90);
-        assert_eq!(session.ask(Request::Work { calls: 64 }), Reply::WorkLeft(0));
+        session.teach(0, 1);
+        session.teach(1, 90);
+        assert!((0..4).any(|_| session.ask(Request::Work { calls: 64 }) == Reply::WorkLeft(0)));
         assert_eq!(session.ask(Request::Save), Reply::Done);
         session
     }
@@ -125,11 +147,13 @@ impl Session {
         reply
     }
 
-    fn teach(&mut self, name: &str, level: u8) {
+    fn teach(&mut self, lesson: usize, level: u8) {
         for request in [
             Request::Window { rows: 2 },
             Request::Rows(&[level, 0, level, 1]),
-            Request::Teach { name },
+            Request::Teach {
+                label: &T::label_bytes(lesson),
+            },
         ] {
             assert_eq!(self.ask(request), Reply::Done);
         }
@@ -142,15 +166,15 @@ impl Session {
     /// The board answers, and has `model` both now and after a restart.
     #[track_caller]
     fn assert_has(&mut self, model: &[u8]) {
-        assert!(matches!(self.ask(Request::Hello), Reply::Status(..)));
+        assert_eq!(self.ask(Request::Hello), Reply::Version(VERSION));
         assert!(self.model() == model);
-        assert!(saved(server::<i16>(PLAN, &self.flash).learner()) == model);
+        assert!(saved(server::<i16, T>(T::plan(PLAN), &self.flash).learner()) == model);
     }
 }
 
-fn other_model() -> Vec<u8> {
-    let mut session = Session::taught();
-    session.teach("third", 40);
+fn other_model<T: Subject>() -> Vec<u8> {
+    let mut session = Session::<T>::taught();
+    session.teach(2, 40);
     session.model()
 }
 
@@ -196,7 +220,7 @@ proptest! {
 
     #[test]
     fn garbage_and_damaged_frames_get_no_answer_and_do_no_harm(garbage in bytes(0..2000), place: prop::sample::Index, flip in 1..=255_u8) {
-        let mut session = Session::taught();
+        let mut session = Session::<Classes>::taught();
         let model = session.model();
         let erase = frame(session.id + 1, Request::Erase);
         let (mut flipped, inner) = (erase.clone(), 1 + place.index(erase.len() - 2));
@@ -206,24 +230,72 @@ proptest! {
         prop_assert_eq!(exchange(&mut session.server, &noise), b"");
         session.assert_has(&model);
     }
+}
 
-    #[test]
-    fn sound_frames_of_any_content_leave_a_board_that_works(requests in prop::collection::vec((0..17_u8, bytes(0..6)), 0..60)) {
-        let mut session = Session::taught();
+fn sound_frames_of_any_content_leave_a_board_that_works<T: Subject>() {
+    let requests = prop::collection::vec((0..28_u8, bytes(0..6)), 0..60);
+    let outcome = TestRunner::new(seeded(200)).run(&requests, |requests| {
+        let mut session = Session::<T>::taught();
         for (kind, rest) in requests {
-            let payload = [postcard::to_slice(&(b'?', session.id + 1, kind), &mut [0; 8]).unwrap(), &rest[..]].concat();
-            session.id += u32::from(!exchange(&mut session.server, &reference_frame(&payload)).is_empty());
+            let mut head = [0; 8];
+            let head = postcard::to_slice(&(b'?', session.id + 1, kind), &mut head).unwrap();
+            let frame = reference_frame(&[head, &rest[..]].concat());
+            session.id += u32::from(!exchange(&mut session.server, &frame).is_empty());
         }
         session.ask(Request::Hello);
         prop_assert_eq!(session.ask(Request::Save), Reply::Done);
         session.assert_has(&session.model());
-    }
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
-#[test]
-fn a_cable_pulled_at_any_byte_of_a_push_leaves_the_old_model() {
-    let new = other_model();
-    let mut session = Session::taught();
+fn a_board_that_cannot_load_its_checkpoint_keeps_it_until_it_is_erased<T: Subject>() {
+    let mut session = Session::<T>::taught();
+    let (model, bytes) = (session.model(), session.flash.chip().bytes.clone());
+    let mut wider = Plan::for_windows(WindowShape::new(2, 0)).with_particles(4);
+    (wider.classes, wider.examples) = (PLAN.classes, PLAN.examples);
+    session.server = server(T::plan(wider), &session.flash);
+    assert_eq!(session.ask(Request::Hello), Reply::Version(VERSION));
+    for request in [
+        Request::Check,
+        Request::Window { rows: 2 },
+        Request::Work { calls: 1 },
+        Request::Save,
+        Request::Stage { len: 100 },
+    ] {
+        assert!(
+            matches!(session.ask(request), Reply::Refused(_)),
+            "{request:?}"
+        );
+    }
+    let first = &model[..PIECE_BYTES];
+    assert_eq!(
+        session.ask(Request::Pull { offset: 0 }),
+        Reply::Bytes(first)
+    );
+    assert!(session.flash.chip().bytes == bytes);
+    assert_eq!(session.ask(Request::Erase), Reply::Done);
+    assert_eq!(session.ask(Request::Check), Reply::Done);
+}
+
+fn its_status_names_its_task_and_a_lesson_can_be_taken_back<T: Subject>() {
+    let mut session = Session::<T>::taught();
+    let model = session.model();
+    session.teach(2, 40);
+    assert_eq!(session.ask(Request::Save), Reply::Done);
+    assert!(session.model() != model);
+    assert!(matches!(
+        session.ask(Request::Status),
+        Reply::Status(status) if status.task == T::KIND && !status.is_unsaved
+    ));
+    assert_eq!(session.ask(Request::Revert), Reply::Done);
+    session.assert_has(&model);
+}
+
+fn a_cable_pulled_at_any_byte_of_a_push_leaves_the_old_model<T: Subject>() {
+    let new = other_model::<T>();
+    let mut session = Session::<T>::taught();
     let old = session.model();
     for cut in 0.. {
         let frames = (session.id + 1..)
@@ -242,19 +314,18 @@ fn a_cable_pulled_at_any_byte_of_a_push_leaves_the_old_model() {
     }
 }
 
-#[test]
-fn a_pushed_model_that_is_damaged_or_too_long_is_refused() {
-    let (new, mut session) = (other_model(), Session::taught());
+fn a_pushed_model_that_is_damaged_or_too_long_is_refused<T: Subject>() {
+    let (new, mut session) = (other_model::<T>(), Session::<T>::taught());
     let old = session.model();
     let mut flipped = new.clone();
     flipped[200] ^= 4;
-    let wrong_shape = saved(&learner::<i16>(PLAN.with_particles(5)));
+    let wrong_type = saved(&learner_of::<f32, T>(T::plan(PLAN)));
     for model in [
         &flipped,
-        &new[..300],
+        &new[..new.len() - 9],
         &[&new[..], b"more"].concat(),
-        &wrong_shape,
-        &[7; 3000],
+        &wrong_type,
+        &[7; 5000],
     ] {
         let replies = push_requests(model)
             .into_iter()
@@ -264,13 +335,17 @@ fn a_pushed_model_that_is_damaged_or_too_long_is_refused() {
     }
 }
 
-#[test]
-fn a_repeated_request_is_answered_again_but_done_once() {
-    let mut session = Session::taught();
-    session.teach("low", 2);
+fn a_repeated_request_is_answered_again_but_done_once<T: Subject>() {
+    let mut session = Session::<T>::taught();
+    session.teach(0, 2);
     let (model, repeat) = (
         session.model(),
-        frame(session.id, Request::Teach { name: "low" }),
+        frame(
+            session.id,
+            Request::Teach {
+                label: &T::label_bytes(0),
+            },
+        ),
     );
     let reply = exchange(&mut session.server, &repeat);
     assert_eq!(reply, reference_frame(&[b'!', session.id as u8, 3]));
@@ -282,33 +357,33 @@ fn a_repeated_request_is_answered_again_but_done_once() {
     );
 }
 
-#[test]
-fn teaching_that_was_broken_off_is_undone() {
-    let mut session = Session::taught();
+fn teaching_that_was_broken_off_is_undone<T: Subject>() {
+    let mut session = Session::<T>::taught();
     let model = session.model();
-    session.teach("third", 40);
+    session.teach(2, 40);
     session.assert_has(&model);
 }
 
-#[test]
-fn a_restart_or_a_second_program_ends_the_session() {
-    let mut session = Session::taught();
-    session.server = server(PLAN, &session.flash);
+fn a_restart_or_a_second_program_ends_the_session<T: Subject>() {
+    let mut session = Session::<T>::taught();
+    let model = session.model();
+    session.server = server(T::plan(PLAN), &session.flash);
     assert_eq!(session.ask(Request::Erase), Reply::Restarted);
     session.ask(Request::Hello);
     exchange(&mut session.server, &frame(9999, Request::Hello));
     assert_eq!(session.ask(Request::Erase), Reply::Restarted);
-    assert_eq!(session.server.learner().classes(), 2);
+    assert!(session.model() == model);
 }
 
-#[test]
-fn only_a_whole_window_can_be_taught() {
-    let mut session = Session::taught();
+fn only_a_whole_window_can_be_taught<T: Subject>() {
+    let mut session = Session::<T>::taught();
     for rows in [&[1, 0][..], &[1, 0, 2], &[1, 0, 2, 0, 3, 0]] {
         session.ask(Request::Window { rows: 2 });
         session.ask(Request::Rows(rows));
         assert!(matches!(
-            session.ask(Request::Teach { name: "low" }),
+            session.ask(Request::Teach {
+                label: &T::label_bytes(0)
+            }),
             Reply::Refused(_)
         ));
     }

@@ -44,7 +44,6 @@ fn a_header_predicts_as_the_command_does() {
 fn check_watching<N: Number>(case: &Case) -> usize {
     let mut memory = Vec::new();
     let known = case.model.model::<N>(&mut memory).unwrap().known;
-    let spreads = case.model.spreads::<N>();
     let mut averages = vec![0; Monitor::words(known.weights.len())];
     let mut monitor = Monitor::resume(&mut averages);
     let has_drift = |line: &&str| {
@@ -54,11 +53,7 @@ fn check_watching<N: Number>(case: &Case) -> usize {
             .iter()
             .map(|&cell| N::from_f32(cell, 0))
             .collect();
-        (0..32).for_each(|_| {
-            monitor
-                .observe(&known.by_spread(&spreads), class, &readings)
-                .unwrap()
-        });
+        (0..32).for_each(|_| monitor.observe(&known, class, &readings).unwrap());
         let expected = [
             known.strangest(class, &readings).unwrap(),
             monitor.drifted().count(),

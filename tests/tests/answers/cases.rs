@@ -164,8 +164,13 @@ impl Case {
         let lines = table.test.lines().skip(1);
         let rows = lines.map(|line| line.rsplit_once(',').unwrap().0.replace(',', " ") + "\n");
         write("rows", &rows.collect::<String>());
+        let steps = if name.starts_with("detector") {
+            ""
+        } else {
+            " --steps 300"
+        };
         mfld(&format!(
-            "train {name}.train.csv --test {name}.train.csv --steps 300 --out {name}.mfld {options}"
+            "train {name}.train.csv --test {name}.train.csv{steps} --out {name}.mfld {options}"
         ));
         Self::open(name)
     }
@@ -284,7 +289,7 @@ impl Case {
     pub fn checked_as_detector(self) -> Self {
         let (name, model) = (&self.name, &self.model);
         assert!(
-            model.near.as_ref().is_some_and(|near| near.is_squared),
+            (model.novelty.as_ref()).is_some_and(|novelty| novelty.is_squared),
             "{name}"
         );
         assert!(model.centers() > model.classes().len(), "{name}");

@@ -164,8 +164,13 @@ impl Recipe {
         } else {
             format!(" --window {}", self.rows)
         };
+        let network = if self.is_detector {
+            ""
+        } else {
+            " --particles 16 --steps 100"
+        };
         mfld(&format!(
-            "train {name} --test {name} --features {families} --particles 16 --steps 100 --number {number} --out {name}.mfld{window}"
+            "train {name} --test {name} --features {families}{network} --number {number} --out {name}.mfld{window}"
         ));
         let path = folder().join(format!("{name}.mfld"));
         let mut model = ModelFile::open(&path).unwrap();
@@ -176,7 +181,7 @@ impl Recipe {
             .map_or(Vec::new(), |threshold| vec![threshold; self.channels]);
         // Without "none of these", even an odd window's vote shows in an event.
         if self.families.is_none() {
-            model.limits = None;
+            model.novelty = None;
         }
         fs::write(path, model.to_bytes().unwrap()).unwrap();
         let case = Case::open(&name);

@@ -13,7 +13,7 @@ if(BOARD)
 endif()
 add_subdirectory("${capi}" mfld)
 
-foreach(program trainer learner stream)
+foreach(program trainer learner stream tasks)
     foreach(type f32 i16)
         add_executable(${program}_${type} ${program}.c)
         target_compile_definitions(${program}_${type} PRIVATE USE_${type})

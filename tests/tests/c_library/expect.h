@@ -33,7 +33,7 @@ static void expect(int line, mfld_status found, mfld_status expected)
 
 typedef struct {
     size_t length;
-    uint8_t bytes[1200];
+    uint8_t bytes[1400];
 } buffer;
 
 static int append(void *context, const uint8_t *bytes, size_t count)

@@ -1,52 +1,15 @@
 // Uses and misuses the window, the learner and its checkpoints.
 
 #include "expect.h"
+#include "flash.h"
 
-enum { INPUTS = 2, PAGE_BYTES = 256, PAGES = 8 };
+enum { INPUTS = 2 };
 
 static const mfld_plan plan = {.inputs = INPUTS, .particles = 16, .classes = 3, .examples = 8, .batch = 4, .steps = 200};
 static mfld_learner learner;
 static mfld_checkpoints checkpoints;
 static uint32_t memory[1400];
 static buffer model;
-
-// A NOR flash that holds its user to the rules, and loses power when `operations` runs out.
-static uint8_t storage[PAGES * PAGE_BYTES];
-static int operations = -1;
-
-static int power_fails(void)
-{
-    return operations == 0 || (operations > 0 && --operations == 0);
-}
-
-static int flash_read(void *context, uint32_t offset, uint8_t *bytes, size_t count)
-{
-    REQUIRE(context == storage && offset + count <= sizeof storage);
-    memcpy(bytes, storage + offset, count);
-    return 0;
-}
-
-static int flash_program(void *context, uint32_t offset, const uint8_t *block)
-{
-    REQUIRE(context == storage && offset < sizeof storage);
-    REQUIRE(offset % MFLD_FLASH_BLOCK_BYTES == 0 && (uintptr_t)block % 8 == 0);
-    int fails = power_fails();
-    for (int index = 0; index < (fails ? 5 : MFLD_FLASH_BLOCK_BYTES); index++) {
-        REQUIRE(storage[offset + index] == 0xff);
-        storage[offset + index] = block[index];
-    }
-    return fails;
-}
-
-static int flash_erase(void *context, uint32_t offset)
-{
-    REQUIRE(context == storage && offset < sizeof storage && offset % PAGE_BYTES == 0);
-    int fails = power_fails();
-    memset(storage + offset, 0xff, fails ? 5 : PAGE_BYTES);
-    return fails;
-}
-
-static const mfld_flash flash = {flash_read, flash_program, flash_erase, storage, PAGE_BYTES, PAGES};
 
 static mfld_status init(mfld_plan with, size_t bytes)
 {
@@ -157,15 +120,7 @@ static void learn(void)
     REQUIRE(label_of(890, 905) == 1 && info().examples == 6);
 }
 
-static void restart(void)
-{
-    operations = -1;
-    EXPECT(OK, init(plan, sizeof memory));
-    EXPECT(OK, mfld_checkpoints_init(&checkpoints, &flash));
-    EXPECT(OK, mfld_checkpoints_load(&checkpoints, &learner));
-}
-
-static void keep_checkpoints(void)
+static void misuse_checkpoints(void)
 {
     mfld_flash odd = flash, unerasable = flash, small = flash;
     odd.pages = 7;
@@ -183,26 +138,6 @@ static void keep_checkpoints(void)
     EXPECT(OK, mfld_checkpoints_save(&checkpoints, &learner));
     EXPECT(OK, mfld_checkpoints_init(&checkpoints, &flash));
     EXPECT(UNLOADED, mfld_checkpoints_save(&checkpoints, &learner));
-
-    // Power fails in each erase and write of a save in turn, until one gets through.
-    int cuts = 0;
-    for (mfld_status saved = MFLD_STATUS_STORAGE_FAILED; saved != MFLD_STATUS_OK;) {
-        EXPECT(STORAGE_FAILED, saved);
-        restart();
-        REQUIRE(info().examples == 6 && label_of(890, 905) == 1);
-        EXPECT(OK, teach("new", 500, 0));
-        operations = ++cuts;
-        saved = mfld_checkpoints_save(&checkpoints, &learner);
-    }
-    REQUIRE(cuts > 10);
-    restart();
-    REQUIRE(info().examples == 7);
-    EXPECT(OK, mfld_checkpoints_revert(&checkpoints, &learner));
-    restart();
-    REQUIRE(info().examples == 6);
-    EXPECT(OK, mfld_checkpoints_erase(&checkpoints));
-    EXPECT(OK, mfld_checkpoints_init(&checkpoints, &flash));
-    EXPECT(NO_CHECKPOINT, mfld_checkpoints_load(&checkpoints, &learner));
     EXPECT(OK, mfld_learner_release(&learner));
     EXPECT(UNINITIALIZED, mfld_checkpoints_save(&checkpoints, &learner));
     EXPECT(OK, mfld_checkpoints_release(&checkpoints));
@@ -214,7 +149,7 @@ int main(void)
     windows();
     the_size_macros_are_exact();
     learn();
-    keep_checkpoints();
+    misuse_checkpoints();
     printf("passed");
     return 0;
 }

@@ -125,8 +125,10 @@ fn check_interface(board: Option<&'static str>) -> Build {
     let build = Build::new("tests/tests/c_library", board);
     assert_eq!(build.run("trainer_i16"), model_from_rust());
     assert!(build.run("trainer_f32").starts_with("4d464c44"));
-    for program in ["learner_i16", "learner_f32", "stream_i16", "stream_f32"] {
-        assert_eq!(build.run(program), "passed");
+    for program in ["learner", "stream", "tasks"] {
+        for number in ["i16", "f32"] {
+            assert_eq!(build.run(&format!("{program}_{number}")), "passed");
+        }
     }
     build
 }
@@ -165,6 +167,8 @@ fn a_cortex_m4f_trains_and_has_no_path_to_a_panic() {
         "learner_i16",
         "stream_f32",
         "stream_i16",
+        "tasks_f32",
+        "tasks_i16",
     ] {
         let symbols = build.symbols(program);
         assert!(symbols.contains(" mfld_status_text\n"));

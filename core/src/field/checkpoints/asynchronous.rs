@@ -1,13 +1,17 @@
-//! Two slots on a flash that must be awaited, as one that shares its time with a radio.
+//! Checkpoints on a flash that must be awaited, as one that shares its time with a radio.
+//!
+//! A model is written as a stream, which cannot wait half way. So it passes through a buffer in RAM.
 
 use core::ops::Range;
 
 use embedded_storage_async::nor_flash::NorFlash;
 
-use super::slot::halved;
-use super::{SEAL_BYTES, Seal, Slot};
+use super::seal::{SEAL_BYTES, Seal};
+use super::table::{Age, Geometry, Slots, Table};
 use crate::error::Error;
-use crate::field::{FieldError, Learner};
+use crate::field::error::FieldError;
+use crate::field::learner::Learner;
+use crate::field::task::Task;
 use crate::kernels::Number;
 use crate::math::{first, first_mut};
 use crate::model::{Checksum, Reader};
@@ -15,8 +19,7 @@ use crate::model::{Checksum, Reader};
 /// The most bytes in one read or write, where the flash's units allow.
 const PIECE_BYTES: usize = 256;
 
-/// [`Checkpoints`](super::Checkpoints) with [two slots](super::Slots::Two), on `embedded-storage-async`.
-/// Either reads what the other wrote.
+/// [`Checkpoints`](super::Checkpoints) on `embedded-storage-async`, with no factory model. Either reads what the other wrote.
 ///
 /// A model passes through a buffer in RAM, so the learner is free while it is written. Each call of
 /// the flash erases one page, or moves at most 256 bytes. Dropping a future is as safe as a power cut.
@@ -37,14 +40,14 @@ pub struct AsyncCheckpoints<'a, F> {
     flash: F,
     /// The start of a slot, as it is or will be.
     buffer: &'a mut [u8],
-    slot_bytes: u32,
-    /// The newest first.
-    slots: [Slot; 2],
-    is_loaded: bool,
+    table: Table,
+    /// Whether the table is known to say what the flash holds.
+    is_scanned: bool,
 }
 
 impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
-    const MODEL_OFFSET: usize = SEAL_BYTES.next_multiple_of(F::WRITE_SIZE);
+    const GEOMETRY: Geometry = Geometry::new(F::ERASE_SIZE, F::WRITE_SIZE);
+    const MODEL_OFFSET: usize = Self::GEOMETRY.model_offset as usize;
     /// Whole units, for reading and writing both.
     const UNIT: usize = {
         let mut unit = F::WRITE_SIZE;
@@ -68,96 +71,115 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
             .div_ceil(4)
     }
 
-    /// Takes `region` of `flash`, which is two equal slots of whole pages. It touches nothing.
+    /// Like [`with_slots`](Self::with_slots), with two.
     pub fn new(flash: F, region: Range<u32>, buffer: &'a mut [u32]) -> Result<Self, FieldError> {
-        let (page, offset) = (F::ERASE_SIZE as u32, Self::MODEL_OFFSET as u32);
-        let slot_bytes = halved(&region, page, offset, flash.capacity())?;
-        let usable = size_of_val(buffer).min(slot_bytes as usize) / Self::UNIT * Self::UNIT;
+        Self::with_slots(flash, region, Slots::Two, buffer)
+    }
+
+    /// Takes `region` of `flash`, which is equal slots of whole pages. It touches nothing.
+    pub fn with_slots(
+        flash: F,
+        region: Range<u32>,
+        layout: Slots,
+        buffer: &'a mut [u32],
+    ) -> Result<Self, FieldError> {
+        let mut table = Table::new(&region, layout, Self::GEOMETRY, flash.capacity())?;
+        let usable = size_of_val(buffer).min(table.slot_bytes as usize) / Self::UNIT * Self::UNIT;
         if usable <= Self::MODEL_OFFSET {
             return Err(FieldError::TooLarge);
         }
+        table.capacity = (usable - Self::MODEL_OFFSET) as u32;
         Ok(Self {
             flash,
             buffer: first_mut(bytemuck::must_cast_slice_mut(buffer), usable),
-            slot_bytes,
-            slots: [region.start + slot_bytes, region.start]
-                .map(|start| Slot { start, seal: None }),
-            is_loaded: false,
+            table,
+            is_scanned: false,
         })
     }
 
     /// Loads the newest checkpoint, and says whether there was one. Nothing is saved until this or
     /// [`erase`](Self::erase) has succeeded.
-    pub async fn load<N: Number>(
+    pub async fn load<N: Number, T: Task>(
         &mut self,
-        learner: &mut Learner<'_, N>,
+        learner: &mut Learner<'_, N, T>,
     ) -> Result<bool, FieldError> {
-        self.is_loaded = false;
-        let [mut newest, mut other] = self.slots;
-        newest.seal = self.fetch(newest.start).await;
-        other.seal = self.fetch(other.start).await;
-        Slot::put_newer_first(&mut newest, &mut other);
-        self.slots = [newest, other];
-        self.check_room(learner)?;
-        match newest.seal {
-            None => {}
-            Some(seal) if seal.slot_bytes != self.slot_bytes => return Err(FieldError::Region),
-            Some(seal) if seal.len as usize > self.capacity() => return Err(FieldError::TooLarge),
-            Some(seal) if self.fetch(newest.start).await != Some(seal) => {
-                return Err(Error::Storage.into());
+        (self.is_scanned, self.table.acts) = (false, None);
+        for place in 0..self.table.slots().len() {
+            let start = self.table.slots().get(place).map_or(0, |slot| slot.start);
+            let seal = self.examine(start).await;
+            if let Some(slot) = self.table.slots().get_mut(place) {
+                slot.seal = seal;
             }
-            Some(seal) => learner.load(&mut Reader::open(&mut self.model(seal))?)?,
         }
-        self.is_loaded = true;
-        Ok(newest.seal.is_some())
+        self.table.sort();
+        self.is_scanned = true;
+        if self.table.sequence().is_none() {
+            return self.table.check_room(learner.model_bytes).map(|()| false);
+        }
+        let seal = self.fetch(Age::Newest).await?;
+        learner.load(&mut Reader::open(&mut self.model(seal))?)?;
+        self.table.acts = Some(learner.acts);
+        Ok(true)
     }
 
     /// Copies the learner at once. The future writes that copy as a checkpoint, and reads it back.
-    pub fn save<'s, N: Number>(
+    pub fn save<'s, N: Number, T: Task>(
         &'s mut self,
-        learner: &Learner<'_, N>,
-    ) -> impl Future<Output = Result<(), FieldError>> + use<'s, 'a, F, N> {
-        let copied = self.copy(learner);
+        learner: &Learner<'_, N, T>,
+    ) -> impl Future<Output = Result<(), FieldError>> + use<'s, 'a, F, N, T> {
+        let (acts, save) = (learner.acts, self.table.plan_save(learner.acts));
+        let copied = self.copy(learner, save.sequence);
         async move {
-            let (seal, start) = (copied?, self.slots[1].start);
-            self.slots[1].seal = None;
+            let seal = copied?;
+            if save.drops_first {
+                self.drop(Age::Newest).await?;
+            }
+            let spare = self.table.spare();
+            spare.seal = None;
+            let start = spare.start;
             let end = (Self::MODEL_OFFSET + seal.len as usize).next_multiple_of(F::WRITE_SIZE);
             self.erase_pages(start, end).await?;
             self.write(start, Self::MODEL_OFFSET..end).await?;
             self.write(start, 0..Self::MODEL_OFFSET).await?;
-            if self.fetch(start).await != Some(seal) {
+            if self.examine(start).await != Some(seal) {
                 return Err(Error::Checksum.into());
             }
-            self.slots = [
-                Slot {
-                    start,
-                    seal: Some(seal),
-                },
-                self.slots[0],
-            ];
+            self.table.commit(seal);
+            self.table.acts = Some(acts);
+            if save.drops_after {
+                self.drop(Age::Previous).await?;
+            }
             Ok(())
         }
     }
 
-    /// Erases both slots, whatever they hold. After a refused [`load`](Self::load) the older goes first.
-    pub async fn erase(&mut self) -> Result<(), FieldError> {
-        self.is_loaded = false;
-        let [newest, other] = self.slots.map(|slot| slot.start);
-        self.erase_pages(other, self.slot_bytes as usize).await?;
-        self.erase_pages(newest, self.slot_bytes as usize).await?;
-        self.slots = [newest, other].map(|start| Slot { start, seal: None });
-        self.is_loaded = true;
+    /// Loads the previous checkpoint, and drops the newest. It follows a [`load`](Self::load).
+    pub async fn revert<N: Number, T: Task>(
+        &mut self,
+        learner: &mut Learner<'_, N, T>,
+    ) -> Result<(), FieldError> {
+        let seal = self.fetch(Age::Previous).await?;
+        learner.check_model(&mut Reader::open(&mut self.model(seal))?)?;
+        self.table.acts = None;
+        self.drop(Age::Newest).await?;
+        learner.load(&mut Reader::open(&mut self.model(seal))?)?;
+        self.table.acts = Some(learner.acts);
         Ok(())
     }
 
-    const fn capacity(&self) -> usize {
-        self.buffer.len().saturating_sub(Self::MODEL_OFFSET)
-    }
-
-    fn check_room<N: Number>(&self, learner: &Learner<'_, N>) -> Result<(), FieldError> {
-        (learner.model_bytes <= self.capacity())
-            .then_some(())
-            .ok_or(FieldError::TooLarge)
+    /// Erases every slot, whatever it holds. After a refused [`load`](Self::load) the oldest goes first.
+    pub async fn erase(&mut self) -> Result<(), FieldError> {
+        self.is_scanned = false;
+        for place in (0..self.table.slots().len()).rev() {
+            if let Some(slot) = self.table.slots().get_mut(place) {
+                slot.seal = None;
+                let start = slot.start;
+                self.erase_pages(start, self.table.slot_bytes as usize)
+                    .await?;
+            }
+        }
+        self.is_scanned = true;
+        Ok(())
     }
 
     fn model(&self, seal: Seal) -> &[u8] {
@@ -168,11 +190,16 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
     }
 
     /// Fills the buffer with what the spare slot is to hold.
-    fn copy<N: Number>(&mut self, learner: &Learner<'_, N>) -> Result<Seal, FieldError> {
-        if !self.is_loaded {
+    fn copy<N: Number, T: Task>(
+        &mut self,
+        learner: &Learner<'_, N, T>,
+        sequence: u32,
+    ) -> Result<Seal, FieldError> {
+        if !self.is_scanned {
             return Err(FieldError::Unloaded);
         }
-        self.check_room(learner)?;
+        self.table.check_loaded()?;
+        self.table.check_room(learner.model_bytes)?;
         self.buffer.fill(0xff);
         let (mut rest, mut len) = (
             self.buffer
@@ -190,37 +217,56 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
             Ok(())
         })?;
         let seal = Seal {
-            slot_bytes: self.slot_bytes,
-            sequence: self.slots[0]
-                .seal
-                .map_or(0, |seal| seal.sequence)
-                .wrapping_add(1),
+            slot_bytes: self.table.slot_bytes,
+            sequence,
             len,
         };
         *self.buffer.first_chunk_mut().ok_or(Error::Full)? = seal.to_bytes();
         Ok(seal)
     }
 
-    /// Reads a slot into the buffer, and gives its seal if it is whole. One of another region or a
-    /// larger plan cannot be checked, and is kept so that nothing overwrites it.
+    /// Reads a checkpoint into the buffer.
+    #[expect(clippy::manual_async_fn, reason = "as for `examine`")]
+    fn fetch(&mut self, age: Age) -> impl Future<Output = Result<Seal, FieldError>> {
+        #[inline(always)]
+        async move {
+            let seal = self.table.seal(age)?;
+            let found = self.examine(self.table.start(age)).await;
+            (found.filter(|&found| found == seal)).ok_or(Error::Storage.into())
+        }
+    }
+
+    /// If the future is dropped, the flash may still hold it. That matters only for the newest, which would
+    /// outrank the next save, so then nothing is saved until the next load.
+    #[expect(clippy::manual_async_fn, reason = "as for `examine`")]
+    fn drop(&mut self, age: Age) -> impl Future<Output = Result<(), Error>> {
+        #[inline(always)]
+        async move {
+            let start = self.table.start(age);
+            self.is_scanned = age != Age::Newest;
+            self.table.drop(age);
+            self.erase_pages(start, 1).await?;
+            self.is_scanned = true;
+            Ok(())
+        }
+    }
+
+    /// Reads a slot into the buffer, and gives its seal if it is whole.
     #[expect(
         clippy::manual_async_fn,
         reason = "only inlined is it seen never to be polled past its end"
     )]
-    fn fetch(&mut self, start: u32) -> impl Future<Output = Option<Seal>> {
+    fn examine(&mut self, start: u32) -> impl Future<Output = Option<Seal>> {
         #[inline(always)]
         async move {
             self.read(start, SEAL_BYTES).await?;
             let seal = Seal::from_bytes(*self.buffer.first_chunk()?)?;
-            if seal.slot_bytes != self.slot_bytes || seal.len as usize > self.capacity() {
+            if !seal.can_be_checked(self.table.slot_bytes, self.table.capacity) {
                 return Some(seal);
             }
             self.read(start, Self::MODEL_OFFSET + seal.len as usize)
                 .await?;
-            Checksum::EMPTY
-                .and(self.model(seal))
-                .is_closed()
-                .then_some(seal)
+            (Checksum::EMPTY.and(self.model(seal)).is_closed()).then_some(seal)
         }
     }
 
@@ -262,7 +308,7 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
 impl<F> core::fmt::Debug for AsyncCheckpoints<'_, F> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("AsyncCheckpoints")
-            .field("slots", &self.slots)
+            .field("table", &self.table)
             .finish_non_exhaustive()
     }
 }

@@ -1,14 +1,16 @@
-//! The factory model, in two slots that no checkpoint touches. With two, a power cut while one model
-//! replaces another leaves one of them.
+//! The factory model, in a second store of two slots that no checkpoint touches. With two, a power cut
+//! while one model replaces another leaves one of them.
 
-use core::mem::replace;
 use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
 
-use super::slot::halved;
-use super::{Checkpoints, Slot, Slots};
-use crate::field::{FieldError, Learner};
+use super::blocking::Checkpoints;
+use super::store::Medium;
+use super::table::{Slots, Table};
+use crate::field::error::FieldError;
+use crate::field::learner::Learner;
+use crate::field::task::Task;
 use crate::kernels::Number;
 
 impl<F: NorFlash> Checkpoints<F> {
@@ -33,11 +35,8 @@ impl<F: NorFlash> Checkpoints<F> {
     /// # Ok::<(), mfld::field::FieldError>(())
     /// ```
     pub fn set_factory_region(&mut self, region: Range<u32>) -> Result<(), FieldError> {
-        let page = F::ERASE_SIZE as u32;
-        halved(&region, page, Self::MODEL_OFFSET, self.flash.capacity())?;
-        let is_apart =
-            |slot: &Slot| slot.start >= region.end || slot.start + self.slot_bytes <= region.start;
-        if !self.slots.iter().all(is_apart) {
+        self.two_slots(&region)?;
+        if self.table.overlaps(&region) {
             return Err(FieldError::Region);
         }
         self.factory = region;
@@ -51,64 +50,47 @@ impl<F: NorFlash> Checkpoints<F> {
 
     /// Whether that region holds one.
     pub fn has_factory_model(&mut self) -> bool {
-        self.in_factory(|factory| Ok(factory.sequence().is_some())) == Ok(true)
+        (self.factory_table()).is_ok_and(|table| table.sequence().is_some())
     }
 
     /// Makes all that `learner` now knows the factory model. Any staging must begin again.
-    pub fn keep_as_factory<N: Number>(
+    pub fn keep_as_factory<N: Number, T: Task>(
         &mut self,
-        learner: &Learner<'_, N>,
+        learner: &Learner<'_, N, T>,
     ) -> Result<(), FieldError> {
-        self.staged = None;
-        self.in_factory(|factory| {
-            // The last one is replaced on purpose, so it need not have been loaded.
-            factory.acts = Some(learner.acts);
-            factory.save(learner)
-        })
+        let mut table = self.factory_table()?;
+        // The last one is replaced on purpose, so it need not have been loaded.
+        table.acts = Some(learner.acts);
+        self.medium.save(&mut table, learner)
     }
 
     /// Loads the factory model, and saves it as the newest checkpoint. That is an act like any other,
     /// which [`revert`](Self::revert) takes back. If only the save fails, the learner has the model.
-    pub fn reset<N: Number>(&mut self, learner: &mut Learner<'_, N>) -> Result<(), FieldError> {
-        if self.sequence().is_some() && self.acts.is_none() {
-            return Err(FieldError::Unloaded);
-        }
-        self.in_factory(|factory| match factory.sequence() {
-            Some(_) => factory.load(learner),
-            None => Err(FieldError::NoFactoryModel),
-        })?;
+    pub fn reset<N: Number, T: Task>(
+        &mut self,
+        learner: &mut Learner<'_, N, T>,
+    ) -> Result<(), FieldError> {
+        self.table.check_loaded()?;
+        let mut table = self.factory_table()?;
+        table.sequence().ok_or(FieldError::NoFactoryModel)?;
+        self.medium.load(&mut table, learner)?;
         self.save(learner)
     }
 
-    /// Runs `call` with the factory's slots in place of the checkpoints', so both share their code.
-    fn in_factory<T>(
-        &mut self,
-        call: impl FnOnce(&mut Self) -> Result<T, FieldError>,
-    ) -> Result<T, FieldError> {
-        if !self.has_factory_region() {
-            return Err(FieldError::NoFactoryModel);
-        }
-        let (start, slot_bytes) = (
-            self.factory.start,
-            (self.factory.end - self.factory.start) / 2,
-        );
-        let slots = [start + slot_bytes, start, start].map(|start| Slot { start, seal: None });
-        let own = (
-            replace(&mut self.slots, slots),
-            replace(&mut self.slot_bytes, slot_bytes),
-            replace(&mut self.layout, Slots::Two),
-            self.acts,
-            self.staged,
-        );
-        self.find_seals();
-        let outcome = call(self);
-        (
-            self.slots,
-            self.slot_bytes,
-            self.layout,
-            self.acts,
-            self.staged,
-        ) = own;
-        outcome
+    /// It is read afresh for each call, and so takes no RAM between them.
+    #[inline(never)]
+    fn factory_table(&mut self) -> Result<Table, FieldError> {
+        let mut table = (self.two_slots(&self.factory)).map_err(|_| FieldError::NoFactoryModel)?;
+        self.medium.scan(&mut table);
+        Ok(table)
+    }
+
+    fn two_slots(&self, region: &Range<u32>) -> Result<Table, FieldError> {
+        Table::new(
+            region,
+            Slots::Two,
+            Medium::<F>::GEOMETRY,
+            self.medium.flash.capacity(),
+        )
     }
 }

@@ -1,20 +1,24 @@
 //! What each request does.
+//!
+//! A lesson, a push and the like are each one act, which is saved whole or not at all. So the board saves
+//! before an act starts, and a new session takes back teaching that the last one left unsaved.
 
 use embedded_storage::nor_flash::NorFlash;
 
 use super::intake::Intake;
-use super::line::{Service, words_for};
-use super::{
-    DRIFT_OFFSET, FEATURES_OFFSET, FLASH_OFFSET, PIECE_BYTES, Reply, Request, Status, VERSION,
-    flash,
-};
-use crate::field::{Checkpoints, FieldError, Learner, Monitor, Slots};
+use super::line::Service;
+use super::messages::{Flash, PIECE_BYTES, Reply, Request, Status, VERSION};
+use crate::field::checkpoints::{Checkpoints, Slots};
+use crate::field::error::FieldError;
+use crate::field::learner::Learner;
+use crate::field::task::Task;
 use crate::kernels::Number;
-use crate::math::{NumberKind, first, first_mut};
+use crate::math::{NumberKind, first};
+use crate::pipeline::{Monitor, Output};
 
 /// Everything that a request can touch.
-pub struct Board<'a, 'm, N: Number, F> {
-    pub learner: &'a mut Learner<'m, N>,
+pub struct Board<'a, 'm, N: Number, F, T: Task> {
+    pub learner: &'a mut Learner<'m, N, T>,
     pub checkpoints: &'a mut Checkpoints<F>,
     intake: Intake<'a, N>,
     /// The memory of a monitor of drift, or none, and the learner's count of acts when it was last cleared.
@@ -28,11 +32,11 @@ pub struct Board<'a, 'm, N: Number, F> {
     is_just_pushed: bool,
 }
 
-impl<'a, 'm, N: Number, F: NorFlash> Board<'a, 'm, N, F> {
+impl<'a, 'm, N: Number, F: NorFlash, T: Task> Board<'a, 'm, N, F, T> {
     /// Loads the newest checkpoint.
     #[inline(always)]
     pub fn new(
-        learner: &'a mut Learner<'m, N>,
+        learner: &'a mut Learner<'m, N, T>,
         checkpoints: &'a mut Checkpoints<F>,
         intake: Intake<'a, N>,
     ) -> Self {
@@ -54,25 +58,16 @@ impl<'a, 'm, N: Number, F: NorFlash> Board<'a, 'm, N, F> {
             Request::Window { rows } => self.intake.start_window(self.learner, rows)?,
             Request::Rows(bytes) => self.intake.add_rows(self.learner, bytes)?,
             Request::Listen => self.listen()?,
-            Request::Teach { name } => {
-                self.intake.take_window()?;
-                self.save_before_act()?;
-                self.learner
-                    .teach(name, self.intake.example(self.learner))?;
-                if self.is_just_pushed {
-                    self.checkpoints.extend_act(self.learner);
-                }
-                (self.is_unsaved, self.is_half_taught) = (true, true);
+            Request::Example { input, readings } => {
+                self.intake.add_readings(input as usize, readings)?;
             }
+            Request::Teach { label } => self.teach(label)?,
             Request::Forget { name } => {
-                self.learner
-                    .store
-                    .find(name)
-                    .ok_or(FieldError::UnknownClass)?;
                 self.save_before_act()?;
-                self.learner.forget(name)?;
+                self.learner.forget_as(name)?;
                 (self.is_unsaved, self.is_just_pushed) = (true, false);
             }
+            Request::Check => self.fault.map_or(Ok(()), Err)?,
             Request::Save => self.save()?,
             Request::Revert => {
                 self.intake.stop();
@@ -115,54 +110,63 @@ impl<'a, 'm, N: Number, F: NorFlash> Board<'a, 'm, N, F> {
         Ok(())
     }
 
-    fn greet(&mut self) -> Result<Status, FieldError> {
+    #[inline(never)]
+    fn teach(&mut self, label: &[u8]) -> Result<(), FieldError> {
+        let (mut room, inputs) = ([0.0; Output::MAX], self.learner.inputs());
+        let label = T::read_label(label, &mut room)?;
+        self.intake.example(inputs)?;
+        self.save_before_act()?;
+        self.learner.teach_as(label, self.intake.example(inputs)?)?;
+        self.intake.stop();
+        if self.is_just_pushed {
+            self.checkpoints.extend_act(self.learner.acts);
+        }
+        (self.is_unsaved, self.is_half_taught) = (true, true);
+        Ok(())
+    }
+
+    fn greet(&mut self) -> Result<(), FieldError> {
         if self.is_half_taught {
             self.checkpoints.load(self.learner)?;
             self.settle();
         }
         self.intake.stop();
         self.is_just_pushed = false;
+        Ok(())
+    }
+
+    fn status(&self) -> Status {
         let (plan, window) = (self.learner.plan(), self.learner.window());
-        Ok(Status {
+        Status {
+            task: T::KIND,
             is_integer: N::KIND == NumberKind::I16,
+            inputs: self.learner.inputs() as u32,
             channels: window.map_or(0, |window| window.channels as u32),
             rows: window.map_or(0, |window| window.rows as u32),
+            features: window.map_or(0, |window| window.code()),
+            rate: self.learner.rate(),
+            room: plan.room,
             particles: plan.particles as u32,
             classes: self.learner.classes() as u32,
             max_classes: plan.classes.into(),
+            examples: self.learner.examples().labels().len() as u32,
             max_examples: plan.examples as u32,
             work_left: self.learner.work_left(),
             checkpoint: self.checkpoints.sequence(),
             is_unsaved: self.is_unsaved,
-        })
+        }
     }
 
-    fn flash_bits(&mut self) -> u8 {
-        let bit = |holds: bool, bit: u8| if holds { bit } else { 0 };
-        bit(self.checkpoints.slots() == Slots::TwoInRam, flash::IS_RAM)
-            | bit(
-                self.checkpoints.has_factory_region(),
-                flash::HAS_FACTORY_REGION,
-            )
-            | bit(
-                self.checkpoints.has_factory_model(),
-                flash::HAS_FACTORY_MODEL,
-            )
-    }
-
-    /// The next piece of what [`FEATURES_OFFSET`] describes.
-    fn features<'s>(&self, offset: u32, scratch: &'s mut [u8]) -> &'s [u8] {
-        let code = self.learner.window().map_or(0, |window| window.code());
-        let room = self.learner.plan().room;
-        let (inputs, words) = room.map_or((0, 0), |room| (room.inputs as u32, room.words as u32));
-        let head = [code, inputs, words];
-        let bytes = head
-            .iter()
-            .chain(self.learner.listening())
-            .flat_map(|word| word.to_le_bytes());
-        let places = scratch.iter_mut().zip(bytes.skip(offset as usize));
-        let len = places.map(|(to, from)| *to = from).count();
-        first(scratch, len)
+    /// The answer for the example. Only its first output counts towards drift.
+    #[inline(never)]
+    fn ask(&mut self, output: u8) -> Result<Reply<'static>, FieldError> {
+        let example = self.intake.example(self.learner.inputs())?;
+        let answer = match monitor(&mut self.monitor, self.learner).filter(|_| output == 0) {
+            Some(mut monitor) => self.learner.watch(&mut monitor, example),
+            None => self.learner.answer(example),
+        }?;
+        let (answer, estimate) = T::summary(&answer, output.into());
+        Ok(Reply::Answer(answer, estimate))
     }
 
     /// Starts a stream. One that needs the examples' memory gets it, once a checkpoint holds them.
@@ -210,7 +214,7 @@ impl<'a, 'm, N: Number, F: NorFlash> Board<'a, 'm, N, F> {
     }
 }
 
-impl<N: Number, F: NorFlash> Service for Board<'_, '_, N, F> {
+impl<N: Number, F: NorFlash, T: Task> Service for Board<'_, '_, N, F, T> {
     fn answer<'r>(
         &'r mut self,
         request: Request<'_>,
@@ -222,72 +226,44 @@ impl<N: Number, F: NorFlash> Service for Board<'_, '_, N, F> {
         }
         let is_rescue = matches!(
             request,
-            Request::Pull { .. } | Request::Revert | Request::Erase
+            Request::Check | Request::Pull { .. } | Request::Revert | Request::Erase
         );
         let reply = match request {
-            Request::Hello => Reply::Status(
-                VERSION,
-                self.greet()?,
-                self.fault.map_or("", |fault| words_for(fault, scratch)),
-            ),
+            Request::Hello => self.greet().map(|()| Reply::Version(VERSION))?,
+            Request::Status => Reply::Status(self.status()),
             _ if self.fault.is_some() && !is_rescue => return Err(FieldError::Unloaded),
             Request::Class { index } => {
-                let class = self.learner.store.classes().get(usize::from(index));
+                let class = self.learner.common.store.classes().get(usize::from(index));
                 let class = class.ok_or(FieldError::UnknownClass)?;
                 Reply::Class {
                     name: class.name(),
                     examples: class.examples,
                 }
             }
-            Request::Channels {
-                offset: FLASH_OFFSET,
-            } => {
-                scratch[0] = self.flash_bits();
-                Reply::Bytes(&scratch[..1])
+            Request::Units { offset } => {
+                let description = self.learner.common.frontend.description();
+                piece(description.iter().copied(), offset, scratch)
             }
-            Request::Channels { offset } if offset >= DRIFT_OFFSET => {
-                let (monitor, mut len) = (monitor(&mut self.monitor, self.learner), 0);
-                let levels = monitor
-                    .iter()
-                    .flat_map(Monitor::levels)
-                    .skip((offset - DRIFT_OFFSET) as usize);
-                for (byte, level) in scratch.iter_mut().zip(levels) {
-                    (*byte, len) = (level.div_ceil(16).min(u8::MAX.into()) as u8, len + 1);
-                }
-                Reply::Bytes(first(scratch, len))
+            Request::Listening { offset } => {
+                let words = self.learner.common.frontend.listening().iter();
+                piece(words.flat_map(|word| word.to_le_bytes()), offset, scratch)
             }
-            Request::Channels { offset } if offset >= FEATURES_OFFSET => {
-                Reply::Bytes(self.features(offset - FEATURES_OFFSET, scratch))
+            Request::Drift { input } => {
+                let monitor = monitor(&mut self.monitor, self.learner);
+                let levels = monitor.iter().flat_map(Monitor::levels);
+                let sixteenths = levels.map(|level| level.div_ceil(16).min(u8::MAX.into()) as u8);
+                piece(sixteenths, input, scratch)
             }
-            Request::Channels { offset } => {
-                let description = self.learner.description();
-                match self
-                    .learner
-                    .rate()
-                    .filter(|_| offset as usize == description.len())
-                {
-                    Some(rate) => {
-                        scratch[..4].copy_from_slice(&rate.to_le_bytes());
-                        Reply::Bytes(&scratch[..4])
-                    }
-                    None => Reply::Bytes(first(
-                        description.get(offset as usize..).unwrap_or(&[]),
-                        PIECE_BYTES,
-                    )),
-                }
-            }
+            Request::Flash => Reply::Flash(Flash {
+                is_ram: self.checkpoints.slots() == Slots::TwoInRam,
+                has_factory_region: self.checkpoints.has_factory_region(),
+                has_factory_model: self.checkpoints.has_factory_model(),
+            }),
             Request::Pull { offset } => {
                 let len = self.checkpoints.read(offset, scratch)?;
-                Reply::Bytes(first_mut(scratch, len))
+                Reply::Bytes(first(scratch, len))
             }
-            Request::Predict => {
-                self.intake.take_window()?;
-                let example = self.intake.example(self.learner);
-                Reply::Answer(match monitor(&mut self.monitor, self.learner) {
-                    Some(mut monitor) => self.learner.watch(&mut monitor, example),
-                    None => self.learner.predict(example),
-                }?)
-            }
+            Request::Answer { output } => self.ask(output)?,
             Request::Hear(bytes) => {
                 let (rows, event) = self.intake.hear(self.learner, bytes)?;
                 Reply::Heard { rows, event }
@@ -314,10 +290,17 @@ impl<N: Number, F: NorFlash> Service for Board<'_, '_, N, F> {
     }
 }
 
+/// As many of `bytes` from `offset` on as `scratch` holds.
+fn piece(bytes: impl Iterator<Item = u8>, offset: u32, scratch: &mut [u8]) -> Reply<'_> {
+    let places = scratch.iter_mut().zip(bytes.skip(offset as usize));
+    let len = places.map(|(to, from)| *to = from).count();
+    Reply::Bytes(first(scratch, len))
+}
+
 /// The monitor, if it has the memory. What it saw before the learner last changed no longer counts.
-fn monitor<'s, N: Number>(
+fn monitor<'s, N: Number, T: Task>(
     (memory, acts): &'s mut (&mut [u32], u32),
-    learner: &Learner<'_, N>,
+    learner: &Learner<'_, N, T>,
 ) -> Option<Monitor<'s>> {
     let mut monitor = Monitor::resume(memory.get_mut(..Monitor::words(learner.inputs()))?);
     if core::mem::replace(acts, learner.acts) != learner.acts {

@@ -111,10 +111,9 @@ impl Decoder {
         if payload.first() != Some(&M::MARK) || Checksum::of(payload).to_le_bytes() != *checksum {
             return None;
         }
-        match postcard::take_from_bytes::<(u8, u32, M)>(payload) {
-            Ok(((_, id, message), [])) => Some((id, message)),
-            _ => None,
-        }
+        // Whatever follows a message is ignored, so that any version's first reply can be read.
+        let (_, id, message) = postcard::from_bytes::<(u8, u32, M)>(payload).ok()?;
+        Some((id, message))
     }
 }
 

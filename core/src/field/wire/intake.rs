@@ -1,8 +1,13 @@
 //! From the rows that a PC sends to an example, or to events.
+//!
+//! An example comes as a window of a sensor's rows, or as it is. It can be taught or answered once it is whole.
 
-use super::PIECE_BYTES;
+use super::messages::PIECE_BYTES;
 use crate::error::{Error, Quantity};
-use crate::field::{FieldError, Learner, Plan};
+use crate::field::error::FieldError;
+use crate::field::learner::Learner;
+use crate::field::plan::Plan;
+use crate::field::task::Task;
 use crate::kernels::Number;
 use crate::math::{carve, copy, first, first_mut, little_endian};
 use crate::signal::{Event, Extractor, Listener};
@@ -10,7 +15,7 @@ use crate::signal::{Event, Extractor, Listener};
 /// A window or a stream of the learner's present shape. It lies in the learner's room, if there is any.
 pub struct Intake<'a, N: Number> {
     state: State<N>,
-    /// The last window's features, which must outlast the loan of that room.
+    /// The last example. A window's features must outlast the loan of that room.
     example: &'a mut [N],
     /// For a learner without room.
     memory: &'a mut [u32],
@@ -22,12 +27,14 @@ enum State<N: Number> {
     Idle,
     /// With the rows that it still lacks.
     Window(Extractor<N>, u32),
+    /// With the readings that it has.
+    Example(usize),
     Stream(Listener<N>),
 }
 
 impl<'a, N: Number> Intake<'a, N> {
     #[inline(always)]
-    pub fn new(plan: &Plan, mut memory: &'a mut [u32]) -> Self {
+    pub fn new<T>(plan: &Plan<T>, mut memory: &'a mut [u32]) -> Self {
         Self {
             state: State::Idle,
             example: carve(&mut memory, plan.most_inputs()),
@@ -51,9 +58,9 @@ impl<'a, N: Number> Intake<'a, N> {
     }
 
     #[inline(never)]
-    pub fn start_window(
+    pub fn start_window<T: Task>(
         &mut self,
-        learner: &mut Learner<'_, N>,
+        learner: &mut Learner<'_, N, T>,
         rows: u32,
     ) -> Result<(), FieldError> {
         self.with_memory(learner, |state, memory, _, learner| {
@@ -67,13 +74,14 @@ impl<'a, N: Number> Intake<'a, N> {
 
     /// A refusal spoils the window.
     #[inline(never)]
-    pub fn add_rows(
+    pub fn add_rows<T: Task>(
         &mut self,
-        learner: &mut Learner<'_, N>,
+        learner: &mut Learner<'_, N, T>,
         mut bytes: &[u8],
     ) -> Result<(), FieldError> {
         let outcome = self.with_memory(learner, |state, memory, example, learner| {
-            let (State::Window(window, left), mut buffer) = (state, [0; PIECE_BYTES / 4]) else {
+            let (State::Window(window, left), mut buffer) = (&mut *state, [0; PIECE_BYTES / 4])
+            else {
                 return Err(FieldError::OutOfTurn);
             };
             while !bytes.is_empty() {
@@ -82,29 +90,35 @@ impl<'a, N: Number> Intake<'a, N> {
                     copy(window.features(memory), example);
                 }
             }
+            if *left == 0 {
+                *state = State::Example(learner.inputs());
+            }
             Ok(())
         });
         outcome.inspect_err(|_| self.stop())
     }
 
-    /// Ends the window, which must have all its rows.
-    pub const fn take_window(&mut self) -> Result<(), FieldError> {
-        let is_whole = matches!(self.state, State::Window(_, 0));
+    /// Takes an example's readings from this `input` on, which is 0 or the next. A refusal spoils it.
+    pub fn add_readings(&mut self, input: usize, mut bytes: &[u8]) -> Result<(), FieldError> {
+        let is_next = input == 0 || matches!(self.state, State::Example(len) if len == input);
         self.stop();
-        if is_whole {
-            Ok(())
-        } else {
-            Err(FieldError::OutOfTurn)
+        let end = input.saturating_add(bytes.len().div_ceil(size_of::<N>()));
+        let place = self.example.get_mut(input..end).filter(|_| is_next);
+        fill(place.ok_or(FieldError::OutOfTurn)?, &mut bytes)?;
+        self.state = State::Example(end);
+        Ok(())
+    }
+
+    /// The example, which must be whole with this many `inputs`.
+    pub fn example(&self, inputs: usize) -> Result<&[N], FieldError> {
+        match self.state {
+            State::Example(len) if len == inputs => Ok(first(self.example, inputs)),
+            _ => Err(FieldError::OutOfTurn),
         }
     }
 
-    /// The features of the window that was last taken.
-    pub fn example(&self, learner: &Learner<'_, N>) -> &[N] {
-        first(self.example, learner.inputs())
-    }
-
     /// Whether the learner's stream needs the examples' memory. One that would not fit even so is refused.
-    pub fn needs_store(&self, learner: &Learner<'_, N>) -> Result<bool, FieldError> {
+    pub fn needs_store<T: Task>(&self, learner: &Learner<'_, N, T>) -> Result<bool, FieldError> {
         let (plan, needed) = (
             learner.plan(),
             learner.stream().map_or(0, |shape| shape.words::<N>()),
@@ -117,10 +131,13 @@ impl<'a, N: Number> Intake<'a, N> {
     }
 
     #[inline(never)]
-    pub fn start_stream(&mut self, learner: &mut Learner<'_, N>) -> Result<(), FieldError> {
+    pub fn start_stream<T: Task>(
+        &mut self,
+        learner: &mut Learner<'_, N, T>,
+    ) -> Result<(), FieldError> {
         self.has_store = self.needs_store(learner)?;
         if self.has_store {
-            learner.store.vacate();
+            learner.common.store.vacate();
         }
         self.with_memory(learner, |state, memory, _, learner| {
             let shape = learner.stream().ok_or(Error::Differs(Quantity::Window))?;
@@ -131,9 +148,9 @@ impl<'a, N: Number> Intake<'a, N> {
 
     /// Takes rows up to the end of an event, and gives their number.
     #[inline(never)]
-    pub fn hear(
+    pub fn hear<T: Task>(
         &mut self,
-        learner: &mut Learner<'_, N>,
+        learner: &mut Learner<'_, N, T>,
         mut bytes: &[u8],
     ) -> Result<(u32, Option<Event>), FieldError> {
         self.with_memory(learner, |state, memory, _, learner| {
@@ -151,7 +168,10 @@ impl<'a, N: Number> Intake<'a, N> {
     }
 
     #[inline(never)]
-    pub fn finish(&mut self, learner: &mut Learner<'_, N>) -> Result<Option<Event>, FieldError> {
+    pub fn finish<T: Task>(
+        &mut self,
+        learner: &mut Learner<'_, N, T>,
+    ) -> Result<Option<Event>, FieldError> {
         self.with_memory(learner, |state, memory, _, learner| match state {
             State::Stream(stream) => Ok(stream.finish(memory, &mut |cut| learner.judge(cut))?),
             _ => Err(FieldError::OutOfTurn),
@@ -160,12 +180,12 @@ impl<'a, N: Number> Intake<'a, N> {
 
     /// Lends `work` the state, its memory, the example, and a learner that can answer but not be taught.
     #[inline(always)]
-    fn with_memory<T>(
+    fn with_memory<T: Task, R>(
         &mut self,
-        learner: &mut Learner<'_, N>,
-        work: impl FnOnce(&mut State<N>, &mut [u32], &mut [N], &mut Learner<'_, N>) -> T,
-    ) -> T {
-        let (lent, taken) = learner.store.lend();
+        learner: &mut Learner<'_, N, T>,
+        work: impl FnOnce(&mut State<N>, &mut [u32], &mut [N], &mut Learner<'_, N, T>) -> R,
+    ) -> R {
+        let (lent, taken) = learner.common.store.lend();
         let memory = if learner.plan().room.is_some() {
             let all: &mut [u32] = bytemuck::try_cast_slice_mut(lent).unwrap_or_default();
             all.get_mut(if self.has_store { 0 } else { taken }..)
@@ -174,24 +194,31 @@ impl<'a, N: Number> Intake<'a, N> {
             &mut *self.memory
         };
         let outcome = work(&mut self.state, memory, self.example, learner);
-        learner.store.give_back(lent);
+        learner.common.store.give_back(lent);
         outcome
     }
 }
 
 /// Takes a row of the learner's channels off the front of `bytes`.
-fn next_row<'b, N: Number>(
-    learner: &Learner<'_, N>,
+fn next_row<'b, N: Number, T: Task>(
+    learner: &Learner<'_, N, T>,
     bytes: &mut &[u8],
     buffer: &'b mut [u32; PIECE_BYTES / 4],
 ) -> Result<&'b [N], FieldError> {
     let channels = learner.window().map_or(0, |window| window.channels);
     let row: &mut [N] = first_mut(bytemuck::must_cast_slice_mut(buffer), channels);
-    for reading in row.iter_mut() {
+    Quantity::Channels.equal(row.len(), channels)?;
+    fill(row, bytes)?;
+    Ok(row)
+}
+
+/// Takes `readings` off the front of `bytes`.
+fn fill<N: Number>(readings: &mut [N], bytes: &mut &[u8]) -> Result<(), FieldError> {
+    for reading in readings {
         for byte in bytemuck::bytes_of_mut(reading) {
             *byte = *bytes.split_off_first().ok_or(FieldError::OutOfTurn)?;
         }
         *reading = little_endian(*reading);
     }
-    Ok(row)
+    Ok(())
 }

@@ -1,12 +1,15 @@
 //! A board's end of the line: it takes requests, and answers each once.
+//!
+//! It keeps its last reply, and a request that is repeated because that was lost gets it again.
 
 use core::fmt::{self, Write as _};
 
 use embedded_io::{Read, ReadReady, Write};
 
-use super::{Decoder, Frame, MAX_CALLS, PIECE_BYTES, Reply, Request, WAKING_BYTES};
+use super::frame::{Decoder, Frame};
+use super::messages::{MAX_CALLS, PIECE_BYTES, Reply, Request, WAKING_BYTES};
 use crate::error::Error;
-use crate::field::FieldError;
+use crate::field::error::FieldError;
 use crate::math::{first, take, words};
 
 /// The most bytes that one poll takes: more than the waking zeros and the longest frame.
@@ -160,7 +163,7 @@ fn take_one<'a, T: bytemuck::Pod>(memory: &mut &'a mut [u32]) -> Result<&'a mut 
 }
 
 /// The error's message, which is ASCII, cut to fit.
-pub fn words_for(error: FieldError, buffer: &mut [u8]) -> &str {
+fn words_for(error: FieldError, buffer: &mut [u8]) -> &str {
     struct Rest<'b>(&'b mut [u8]);
 
     impl fmt::Write for Rest<'_> {

@@ -1,19 +1,22 @@
-//! Serves a learner.
+//! Serves a learner of any task: the line takes the requests, and the board carries them out.
 
 use core::fmt;
 
 use embedded_io::{Read, ReadReady, Write};
 use embedded_storage::nor_flash::NorFlash;
 
-use super::PIECE_BYTES;
 use super::board::Board;
 use super::intake::Intake;
 use super::line::Line;
+use super::messages::PIECE_BYTES;
 use crate::error::Quantity;
-use crate::field::{Checkpoints, FieldError, Learner, Plan};
+use crate::field::checkpoints::Checkpoints;
+use crate::field::error::FieldError;
+use crate::field::learner::Learner;
+use crate::field::plan::{Classes, Plan};
+use crate::field::task::{Task, Values};
 use crate::kernels::Number;
 use crate::math::{saturated, words};
-use crate::signal::WindowShape;
 
 /// Serves a [`Learner`] and its [`Checkpoints`] to `mfld device`.
 ///
@@ -40,40 +43,43 @@ use crate::signal::WindowShape;
 /// }
 /// # Ok::<(), FieldError>(())
 /// ```
-pub struct Server<'a, 'm, N: Number, F> {
-    board: Board<'a, 'm, N, F>,
+pub struct Server<'a, 'm, N: Number, F, T: Task = Classes> {
+    board: Board<'a, 'm, N, F, T>,
     line: Line<'a>,
 }
 
-impl Plan {
-    /// The memory that a [`Server`] needs beside its learner's: two frames, an example, and a window
+/// The [`Server`] of a [`Gauge`](crate::field::Gauge).
+pub type GaugeServer<'a, 'm, N, F> = Server<'a, 'm, N, F, Values>;
+
+impl<T: Task> Plan<T> {
+    /// The memory that a [`Server`] needs beside its learner's: two frames, an example, and any window
     /// unless the plan has [`Room`](crate::field::Room) for that. Without room, it follows a stream only if
     /// it is given the stream's words in place of the window's.
     pub const fn server_words<N: Number>(&self) -> usize {
-        let (Some(window), Ok(())) = (self.window, self.check::<N>()) else {
+        if self.check::<N>().is_err() {
             return usize::MAX;
-        };
-        let window = if self.room.is_some() {
-            0
-        } else {
-            window.words::<N>() as u64
+        }
+        let window = match (self.window, self.room) {
+            (Some(window), None) => window.words::<N>() as u64,
+            _ => 0,
         };
         saturated(Line::WORDS + words::<N>(self.most_inputs() as u64) + window)
     }
 }
 
-impl<'a, 'm, N: Number, F: NorFlash> Server<'a, 'm, N, F> {
+impl<'a, 'm, N: Number, F: NorFlash, T: Task> Server<'a, 'm, N, F, T> {
     /// Loads the newest checkpoint. If that is refused, the PC is told why and can pull or erase it.
     ///
-    /// The learner's plan must have a window whose rows fit a message, and `memory` needs
-    /// [`Plan::server_words`] words.
+    /// `memory` needs [`Plan::server_words`] words. A row of a classifier's window must fit a message, since
+    /// the PC sends it rows and not features.
     pub fn new(
-        learner: &'a mut Learner<'m, N>,
+        learner: &'a mut Learner<'m, N, T>,
         checkpoints: &'a mut Checkpoints<F>,
         mut memory: &'a mut [u32],
     ) -> Result<Self, FieldError> {
-        let shape = learner.window().unwrap_or(WindowShape::new(0, 0));
-        Quantity::Channels.within(shape.channels, 1, PIECE_BYTES / size_of::<N>())?;
+        if let Some(window) = learner.window().filter(|_| T::HAS_NAMES) {
+            Quantity::Channels.within(window.channels, 1, PIECE_BYTES / size_of::<N>())?;
+        }
         Quantity::ArenaWords.within(
             memory.len(),
             learner.plan().server_words::<N>(),
@@ -85,7 +91,7 @@ impl<'a, 'm, N: Number, F: NorFlash> Server<'a, 'm, N, F> {
         Ok(Self { board, line })
     }
 
-    /// Has it watch the windows that it classifies for drift, while the learner's inputs need no more than
+    /// Has it watch the examples that it answers for drift, while the learner's inputs need no more than
     /// `memory`: see [`Monitor::words`](crate::field::Monitor::words).
     pub fn watch_drift(&mut self, memory: &'a mut [u32]) {
         memory.fill(0);
@@ -102,20 +108,20 @@ impl<'a, 'm, N: Number, F: NorFlash> Server<'a, 'm, N, F> {
     }
 
     /// The learner, to look at. It shows no examples while a stream has their memory.
-    pub const fn learner(&self) -> &Learner<'m, N> {
+    pub const fn learner(&self) -> &Learner<'m, N, T> {
         self.board.learner
     }
 
     /// The learner and its checkpoints, for the firmware's own use between polls. A stream that had
     /// the examples' memory ends.
-    pub fn parts(&mut self) -> (&mut Learner<'m, N>, &mut Checkpoints<F>) {
+    pub fn parts(&mut self) -> (&mut Learner<'m, N, T>, &mut Checkpoints<F>) {
         self.board.take_back_store();
         self.board.is_unsaved = true;
         (self.board.learner, self.board.checkpoints)
     }
 }
 
-impl<N: Number, F> fmt::Debug for Server<'_, '_, N, F> {
+impl<N: Number, F, T: Task> fmt::Debug for Server<'_, '_, N, F, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Server")
             .field("learner", &self.board.learner)

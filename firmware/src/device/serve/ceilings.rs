@@ -20,7 +20,7 @@ const CALIBRATION_ROUNDS: NonZeroU32 =
 
 #[inline(never)]
 pub fn measure<N: Number>(size: &Size, mut ram: Ram<'static>) -> Result<Ceilings, Failure> {
-    let mut learner = parts::learner::<N>(size, &mut ram);
+    let mut learner = parts::learner::<N, _>(&size.plan::<N>(), &mut ram);
     let learner = learner.as_mut().map_err(|failure| *failure)?;
     let mut checkpoints = parts::checkpoints(size.plan::<N>().model_bytes::<N>(), &mut ram);
     let checkpoints = checkpoints.as_mut().map_err(|failure| *failure)?;

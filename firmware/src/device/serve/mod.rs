@@ -2,14 +2,14 @@
 
 mod ceilings;
 mod chips;
-pub mod gauge;
 mod parts;
 
 use mfld::Number;
+use mfld::field::{Plan, Task};
 
 use super::emulated::files;
 use super::{Failure, memory::Ram};
-use crate::protocol::{Job, Size};
+use crate::protocol::{GaugeSize, Job, Size};
 use chips::Uart;
 
 /// The board's row of the table, as `build.rs` wrote it.
@@ -33,15 +33,21 @@ pub fn run<N: Number>(ram: Ram<'static>) -> Result<(), Failure> {
         files::request()?
     };
     match job {
-        Job::Serve(size) => serve::<N>(&size, ram),
+        Job::Serve(size) => serve::<N, _>(&size.plan::<N>(), ram),
         Job::Measure(size) => files::reply(&ceilings::measure::<N>(&size, ram)?),
     }
 }
 
+/// Serves a gauge, of the size that the launcher gives.
+pub fn run_gauge<N: Number>(ram: Ram<'static>) -> Result<(), Failure> {
+    let size: GaugeSize = files::request()?;
+    serve::<N, _>(&size.plan(), ram)
+}
+
 /// A move would copy the learner, so it is borrowed where it lands, which spares a small stack.
 #[inline(never)]
-fn serve<N: Number>(size: &Size, mut ram: Ram<'static>) -> Result<(), Failure> {
-    let mut learner = parts::learner::<N>(size, &mut ram);
+fn serve<N: Number, T: Task>(plan: &Plan<T>, mut ram: Ram<'static>) -> Result<(), Failure> {
+    let mut learner = parts::learner::<N, T>(plan, &mut ram);
     let learner = learner.as_mut().map_err(|failure| *failure)?;
     let mut checkpoints = parts::checkpoints(learner.plan().model_bytes::<N>(), &mut ram);
     let checkpoints = checkpoints.as_mut().map_err(|failure| *failure)?;

@@ -4,19 +4,17 @@
 use embedded_storage::nor_flash::ReadNorFlash;
 use mfld::Number;
 use mfld::field::wire::Server;
-use mfld::field::{Checkpoints, Learner, Monitor};
+use mfld::field::{Checkpoints, Learner, Monitor, Plan, Task};
 
 use super::chips::{self, Flash};
 use crate::device::{Failure, memory::Ram};
-use crate::protocol::Size;
 
 #[inline(never)]
-pub(super) fn learner<N: Number>(
-    size: &Size,
+pub(super) fn learner<N: Number, T: Task>(
+    plan: &Plan<T>,
     ram: &mut Ram<'static>,
-) -> Result<Learner<'static, N>, Failure> {
-    let plan = size.plan::<N>();
-    Ok(Learner::new(plan, ram.slice(plan.words::<N>())?)?)
+) -> Result<Learner<'static, N, T>, Failure> {
+    Ok(Learner::new(*plan, ram.slice(plan.words::<N>())?)?)
 }
 
 #[inline(never)]
@@ -35,11 +33,11 @@ pub(super) fn checkpoints(
 }
 
 #[inline(never)]
-pub(super) fn server<'a, N: Number>(
-    learner: &'a mut Learner<'static, N>,
+pub(super) fn server<'a, N: Number, T: Task>(
+    learner: &'a mut Learner<'static, N, T>,
     checkpoints: &'a mut Checkpoints<Flash>,
     ram: &mut Ram<'static>,
-) -> Result<Server<'a, 'static, N, Flash>, Failure> {
+) -> Result<Server<'a, 'static, N, Flash, T>, Failure> {
     let plan = learner.plan();
     let memory = ram.slice(plan.server_words::<N>())?;
     // A board with no RAM to spare goes without.

@@ -1,8 +1,8 @@
 //! A model as one C99 file: declarations, constant data, and the code that runs it.
 
+mod literals;
 mod signal;
 
-use std::fmt::Debug;
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,6 +11,8 @@ use mfld::model::{Column, TANH};
 use minijinja::context;
 
 use super::subject::Subject;
+pub use literals::string_literal;
+use literals::{literal, literals};
 
 /// How a number type's columns are written in C.
 pub trait Spelling: Number {
@@ -65,38 +67,13 @@ pub fn source<N: Spelling>(subject: &Subject<'_, N>, out: &Path) -> Result<Strin
         gain => literal(&network.gain),
         tanh => literals(&TANH),
         priors => literals(subject.priors()),
-        reaches => literals(subject.reaches()),
-        owners => subject.owners(),
+        radii => literals(subject.radii()),
+        owners => known.owners,
         is_squared => known.is_squared,
-        spreads => literals(subject.spreads),
+        discounts => known.discounts,
         gap_weights => literals(known.weights),
         centers => known.centers.chunks(network.inputs).map(literals).collect::<Vec<_>>(),
     })
-}
-
-/// `Debug` gives the shortest digits that read back exactly, and a point or an exponent in any float.
-fn literal(number: &impl Debug) -> String {
-    let digits = format!("{number:?}");
-    if digits.contains(['.', 'e']) {
-        digits + "f"
-    } else {
-        digits
-    }
-}
-
-fn literals(numbers: &[impl Debug]) -> Vec<String> {
-    numbers.iter().map(literal).collect()
-}
-
-/// Plain ASCII, whatever the compiler's character set. An octal escape ends after three digits,
-/// where a hexadecimal one would swallow the next letter, and `?` could start a trigraph.
-pub fn string_literal(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
-        b' '..=b'~' => char::from(byte).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
 }
 
 /// The file's stem as an identifier.

@@ -1,8 +1,9 @@
 //! An `f32` network: the scaler, and two dense layers.
 
+use super::arithmetic::{Arithmetic, bend, each, first_layer, heads, offsets};
 use super::graph::Value;
 use super::proto::Kind;
-use super::{Arithmetic, Subject, bend, each, first_layer, heads, offsets};
+use crate::export::subject::Subject;
 
 impl Arithmetic for f32 {
     const LEAST_SIZE_LOG2: f64 = -40.0;

@@ -7,9 +7,10 @@
 use mfld::model::TANH;
 use mfld::strip::LANES;
 
+use super::arithmetic::{Arithmetic, bend, each, first_layer, heads, offsets};
 use super::graph::Value;
 use super::proto::Kind;
-use super::{Arithmetic, Subject, bend, each, first_layer, heads, offsets};
+use crate::export::subject::Subject;
 
 impl Arithmetic for i16 {
     const LEAST_SIZE_LOG2: f64 = -4.0;

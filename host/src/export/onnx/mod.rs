@@ -3,6 +3,7 @@
 //! The graph has the model's stages in order: readings, a window's features, the scaler and network of
 //! its number type, and the answer. Its weights are constants, and it has no loop or branch.
 
+mod arithmetic;
 mod float;
 mod graph;
 mod integer;
@@ -10,37 +11,19 @@ mod novelty;
 mod proto;
 mod signal;
 
-use std::f64::consts::LOG2_E;
-
 use anyhow::{Result, ensure};
-use mfld::Number;
-use mfld::model::{Head, Unit};
+use mfld::model::Unit;
 use prost::Message;
 
 use super::subject::Subject;
-use graph::{Graph, Operand, Size, Value};
+pub use arithmetic::Arithmetic;
+use arithmetic::{divisor, each, ratio};
+use graph::{Graph, Size, Value};
 use proto::Kind;
 
 /// Those of ONNX 1.8, so that old runtimes can read the file.
 const IR_VERSION: i64 = 7;
 const OPSET: i64 = 13;
-
-/// A number type's arithmetic, as nodes.
-pub trait Arithmetic: Number + Into<f64> {
-    /// log₂ of the least size that a feature takes the logarithm of. It stands in for 0.
-    const LEAST_SIZE_LOG2: f64;
-
-    /// Rounds to this type.
-    fn readings(exact: Value<'_>) -> Value<'_>;
-    /// Rounds as its sums are.
-    fn nearest(exact: Value<'_>) -> Value<'_>;
-    /// The square of a weighted gap, as a detector takes it.
-    fn square(gap: Value<'_>) -> Value<'_>;
-    /// Each class's score, or each output's.
-    fn scores<'g>(subject: &Subject<'_, Self>, readings: Value<'g>) -> Value<'g>;
-    /// Each class's probability, as a unit value.
-    fn probabilities<'g>(subject: &Subject<'_, Self>, scores: Value<'g>) -> Value<'g>;
-}
 
 pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
     let (graph, window) = (Graph::default(), subject.model.window);
@@ -50,7 +33,11 @@ pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
         inputs(subject, &graph, batch)?,
         f64::from(N::FORMATS.unit).exp2(),
     );
-    let scores = N::scores(subject, readings);
+    let scores = match subject.particles {
+        // With no network there is one class, whose score is 0 for each example.
+        0 => readings.abs().sum(1).at_most(0.0),
+        _ => N::scores(subject, readings),
+    };
     let (best, answers) = if subject.model.is_regressor() {
         let outputs = subject.outputs();
         let [centers, steps, margins] =
@@ -158,17 +145,6 @@ fn inputs<'g, N: Arithmetic>(
     signal::features(window, readings.cast(Kind::Float), least_size).map(N::readings)
 }
 
-/// `part`/`whole` as a unit value.
-fn ratio<'g, N: Arithmetic>(part: Value<'g>, whole: Value<'g>) -> Value<'g> {
-    let one = f64::from(N::FORMATS.unit).exp2();
-    N::nearest((part * one / whole).at_most(1024.0 * one))
-}
-
-/// A count or a radius of 0 gives 0, as dividing by infinity does.
-fn divisor(number: f64) -> f64 {
-    if number > 0.0 { number } else { f64::INFINITY }
-}
-
 fn balance<'g, N: Arithmetic>(priors: &[u32], probabilities: Value<'g>) -> Value<'g> {
     if priors.is_empty() {
         return probabilities;
@@ -176,66 +152,4 @@ fn balance<'g, N: Arithmetic>(priors: &[u32], probabilities: Value<'g>) -> Value
     let counts = each(priors, |&prior| divisor(prior.into()));
     let shares = N::nearest(probabilities * f64::from(N::FORMATS.distance).exp2() / counts);
     ratio::<N>(shares, shares.sum(1).at_least(1e-37))
-}
-
-fn each<T>(items: &[T], number: impl Fn(&T) -> f64) -> Vec<f64> {
-    items.iter().map(number).collect()
-}
-
-/// The bend of [`mfld::Scaling`], in the columns whose knee is not 0. `shorten` rounds as the
-/// number type does.
-///
-/// The bend is continuous, so no harm is done where `Log` errs across a power of two.
-fn bend<'g>(offsets: Value<'g>, knees: &[f64], shorten: fn(Value<'g>) -> Value<'g>) -> Value<'g> {
-    if knees.iter().all(|&knee| knee == 0.0) {
-        return offsets;
-    }
-    let knee = each(knees, |&knee| if knee == 0.0 { 1.0 } else { knee }).beside(offsets);
-    let ratio = (offsets.abs() / knee + 1.0).at_most(1e37);
-    let octaves = (ratio.apply("Log") * LOG2_E).floor();
-    let bent = (octaves - 1.0) * knee + shorten(ratio / octaves.exp2() * knee);
-    (bent * offsets.sign()).where_else(offsets.mask(knees), offsets)
-}
-
-/// w·z + `one`·b, for the first `particles` lanes.
-fn first_layer<'g, N: Arithmetic>(
-    subject: &Subject<'_, N>,
-    inputs: Value<'g>,
-    one: f64,
-    particles: usize,
-) -> Value<'g> {
-    let width = subject.model.network.inputs;
-    let mut weights = vec![0.0; (width + 1) * particles];
-    for particle in 0..particles {
-        for (input, weight) in subject.particle(particle).0.into_iter().enumerate() {
-            weights[input * particles + particle] = weight.into();
-        }
-    }
-    let (weights, biases) = weights.split_at(width * particles);
-    inputs.with("MatMul", inputs.constant(&[width, particles], weights))
-        + each(biases, |bias| one * bias)
-}
-
-/// One number for each class. Where two classes share a score, the first one's is 0.
-fn by_class<N: Arithmetic>(
-    subject: &Subject<'_, N>,
-    outputs: impl Iterator<Item = N>,
-) -> impl Iterator<Item = f64> {
-    let zero = (subject.model.network.head == Head::Logistic).then_some(0.0);
-    zero.into_iter().chain(outputs.map(N::into))
-}
-
-fn heads<N: Arithmetic>(subject: &Subject<'_, N>, particles: usize) -> Vec<f64> {
-    (0..particles)
-        .flat_map(|particle| by_class(subject, subject.particle(particle).1.into_iter()))
-        .collect()
-}
-
-fn offsets<N: Arithmetic>(subject: &Subject<'_, N>) -> Vec<f64> {
-    let network = &subject.model.network;
-    by_class(
-        subject,
-        std::iter::repeat_n(network.offset, network.outputs),
-    )
-    .collect()
 }

@@ -1,7 +1,8 @@
 //! Strangeness: the distance from an example's readings to its class's nearest centre, over that class's radius.
 
+use super::arithmetic::{Arithmetic, divisor, each, ratio};
 use super::graph::{Operand, Value};
-use super::{Arithmetic, Subject, divisor, each, ratio};
+use crate::export::subject::Subject;
 
 /// The novelty model, laid out so that one `Gather` takes a class's part of it.
 struct Novelty {
@@ -17,11 +18,10 @@ impl Novelty {
     fn of<N: Arithmetic>(subject: &Subject<'_, N>) -> Self {
         let known = &subject.model.known;
         let mut centers = vec![Vec::new(); subject.model.classes()];
-        let owners = subject.owners();
-        for (center, owner) in known.centers.chunks(known.weights.len()).zip(owners) {
+        for (center, &owner) in known.centers.chunks(known.weights.len()).zip(known.owners) {
             centers[usize::from(owner)].extend(each(center, |&reading| reading.into()));
         }
-        let radii = (centers.iter().zip(known.reaches.iter().cycle()))
+        let radii = (centers.iter().zip(known.radii))
             .map(|(own, &radius)| if own.is_empty() { 0.0 } else { radius.into() });
         Self {
             radii: radii.collect(),
@@ -38,7 +38,7 @@ pub fn strangeness<'g, N: Arithmetic>(
     readings: Value<'g>,
     class: Value<'g>,
 ) -> Option<Value<'g>> {
-    if subject.reaches().is_empty() {
+    if subject.radii().is_empty() {
         return None;
     }
     let novelty = Novelty::of(subject);

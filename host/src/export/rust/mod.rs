@@ -12,8 +12,8 @@ use super::subject::Subject;
 pub fn source<N: Number>(subject: &Subject<'_, N>) -> Result<String> {
     let model = &subject.model;
     let (network, units) = (&model.network, subject.units().iter());
-    let known = if subject.reaches().is_empty() {
-        mfld::model::Known::NONE
+    let known = if subject.radii().is_empty() {
+        mfld::model::NoveltyModel::NONE
     } else {
         model.known
     };
@@ -42,9 +42,9 @@ pub fn source<N: Number>(subject: &Subject<'_, N>) -> Result<String> {
         gain => format!("{:?}", network.gain),
         regressor => model.outputs.iter().map(|output| format!("mfld::{output:?}")).collect::<Vec<_>>(),
         priors => subject.priors(),
-        spreads => literals(subject.spreads),
+        discounts => if known.discounts.iter().any(|&discount| discount > 0) { known.discounts } else { &[] },
         gap_weights => literals(known.weights),
-        reaches => literals(known.reaches),
+        radii => literals(known.radii),
         centers => literals(known.centers),
         owners => known.owners,
         is_squared => known.is_squared.to_string(),

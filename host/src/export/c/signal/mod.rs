@@ -4,7 +4,7 @@ use mfld::field::{Gate, StreamShape, WindowShape};
 use mfld::{Number, NumberKind};
 use minijinja::{Value, context};
 
-use super::literal;
+use super::literals::literal;
 use crate::export::features::{self, Block};
 use crate::export::subject::Subject;
 

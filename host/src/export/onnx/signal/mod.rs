@@ -9,8 +9,7 @@
 mod spectra;
 mod stretches;
 mod time;
-
-use std::f64::consts::LOG2_E;
+mod window;
 
 use anyhow::{Result, bail};
 use mfld::field::{Family, WindowShape};
@@ -19,58 +18,7 @@ use super::graph::Value;
 use crate::error::{Parameter, Problem};
 use crate::export::features::{self, Block};
 use spectra::Spectra;
-
-const CHANNELS: usize = 1;
-const ROWS: usize = 2;
-
-/// What the families share. [`Graph::finish`](super::graph::Graph::finish) drops whatever none of them uses.
-#[derive(Clone, Copy)]
-struct Window<'g> {
-    rows: Value<'g>,
-    readings: Value<'g>,
-    /// The first row.
-    origin: Value<'g>,
-    /// The readings less the origin, so that a large level costs their sums no precision.
-    offsets: Value<'g>,
-    /// The size of the largest offset.
-    swing: Value<'g>,
-    /// The offsets over the swing, whose powers neither overflow nor vanish.
-    normalized: Value<'g>,
-    /// The standard deviation.
-    deviation: Value<'g>,
-    /// The readings with a mean of 0 and a deviation of 1. A constant channel is all zeros.
-    standardized: Value<'g>,
-    /// The least size of which the number type takes a logarithm.
-    least_size: f64,
-}
-
-impl<'g> Window<'g> {
-    fn new(readings: Value<'g>, least_size: f64) -> Self {
-        let divisor = |size: Value<'g>| size.at_least(f32::MIN_POSITIVE.into());
-        let origin = readings.pick(ROWS, [0]);
-        let offsets = readings - origin;
-        let swing = offsets.abs().max(ROWS);
-        let normalized = offsets / divisor(swing);
-        let centered = normalized - normalized.mean(ROWS);
-        let deviation = (centered * centered).mean(ROWS).sqrt();
-        Self {
-            rows: readings.size(ROWS),
-            readings,
-            origin,
-            offsets,
-            swing,
-            normalized,
-            deviation: deviation * swing,
-            standardized: centered / divisor(deviation),
-            least_size,
-        }
-    }
-
-    /// The logarithm of a size in readings.
-    fn log_size(self, size: Value<'g>) -> Value<'g> {
-        octaves(size.at_least(self.least_size))
-    }
-}
+use window::Window;
 
 /// Examples × features, of `readings` that are floats.
 pub fn features(shape: WindowShape, readings: Value<'_>, least_size: f64) -> Result<Value<'_>> {
@@ -97,9 +45,4 @@ pub fn features(shape: WindowShape, readings: Value<'_>, least_size: f64) -> Res
     };
     let families: Result<Vec<_>> = features::blocks(shape).iter().map(family).collect();
     Ok(Value::join(1, &families?))
-}
-
-/// log₂, in 256ths.
-fn octaves(value: Value<'_>) -> Value<'_> {
-    value.apply("Log") * (256.0 * LOG2_E)
 }

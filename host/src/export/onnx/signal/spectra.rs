@@ -6,7 +6,7 @@
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 use super::stretches::Stretches;
-use super::{ROWS, Window};
+use super::window::{ROWS, Window};
 use crate::export::onnx::graph::Value;
 
 /// Each cell of a spectrogram gains this share of their mean power, so that silence and faint noise look alike.

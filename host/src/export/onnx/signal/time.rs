@@ -1,7 +1,7 @@
 //! The families that work on the rows themselves. The core's file of each name defines it.
 
 use super::stretches::{Stretches, divisor};
-use super::{CHANNELS, ROWS, Window, octaves};
+use super::window::{CHANNELS, ROWS, Window, octaves};
 use crate::export::onnx::graph::Value;
 
 /// What stands for 1 in the features that have no unit.

@@ -1,4 +1,4 @@
-//! What a model has beside its network: calibration, priors, limits and examples.
+//! What a model has beside its network: calibration, priors, the novelty model and examples.
 
 use anyhow::Result;
 use mfld::Number;
@@ -12,7 +12,7 @@ use crate::fit::holdout::Pool;
 use crate::fit::run::{Run, Stage};
 use crate::fit::setup::Setup;
 use crate::fit::transform::Transform;
-use crate::fit::{centers, limits, weighting};
+use crate::fit::{novelty, weighting};
 use crate::model::ModelFile;
 
 /// However many classes there are, a model of recordings keeps this many examples of each.
@@ -107,7 +107,7 @@ pub fn calibrate<N: Number>(
 }
 
 /// Fits "none of these", with at `most` this many centres.
-pub fn set_limits<N: Number>(
+pub fn fit_novelty<N: Number>(
     setup: &Setup<'_, N>,
     model: &mut ModelFile,
     most: usize,
@@ -118,21 +118,14 @@ pub fn set_limits<N: Number>(
     evaluate::answer(&model.model(&mut Vec::new())?, rows, |_, prediction| {
         nearest.push(prediction.class())
     })?;
-    model.limits = Some(limits::fit(
-        pool,
-        classes,
-        &nearest,
-        setup.record.keep,
-        setup.seed(),
-    ));
-    let wish = centers::Wish {
-        most,
+    let options = novelty::Options {
+        most_centers: most,
         classes,
         is_detector: setup.task == TaskKind::Anomaly,
         keep: setup.record.keep,
         seed: setup.seed(),
     };
-    model.near = centers::fit(pool, &nearest, wish);
+    model.novelty = Some(novelty::fit(pool, &nearest, options));
     model.factory_examples = None;
     model
         .progress

@@ -19,8 +19,8 @@ use crate::boards::capacity::Capacity;
 use crate::dataset::{Data, Description, Labels, ReadOptions, TaskKind, Valued};
 use crate::error::{Parameter, Problem};
 use crate::evaluate::Evaluation;
-use crate::fit::centers::DEFAULT_CENTERS;
 use crate::fit::holdout::{Basis, Pool, Split};
+use crate::fit::novelty::DEFAULT_CENTERS;
 use crate::fit::recipe::{Effort, Recipe};
 use crate::fit::run::{Engine, Run, Stage};
 use crate::fit::setup::{STOPPED_EARLY, Setup};
@@ -186,7 +186,7 @@ impl Task for Classes {
                 model.weights.fold();
             }
             class_weights = finish::calibrate(&mut model, &calibration, &self.weights, pool);
-            finish::set_limits(setup, &mut model, self.centers, pool)?;
+            finish::fit_novelty(setup, &mut model, self.centers, pool)?;
         }
         Ok(Fit {
             model,

@@ -31,9 +31,9 @@ impl<N: Number> Networks<'_, N> {
     pub fn shape(&self, rows: usize, transform: Transform) -> Shape {
         let (inputs, classes) = (self.setup.train.rows.inputs, self.classes());
         let mut usual = Shape::new(inputs, Shape::DEFAULT_PARTICLES, classes);
-        // One class needs no network, so it gets the least.
+        // One class needs no network. Its scaler lets a learner start one, if it is taught a second.
         if classes == 1 {
-            (usual.particles, usual.max_classes) = (1, Some(1));
+            (usual.particles, usual.max_classes) = (0, Some(1));
         }
         let mut shape = self.setup.shape(usual, rows, &self.settings(rows));
         shape.mixing |= transform.mixes();
@@ -42,11 +42,7 @@ impl<N: Number> Networks<'_, N> {
 
     /// The settings for training on `rows` examples.
     pub fn settings(&self, rows: usize) -> Settings {
-        let settings = self.setup.settings(self.usual_settings(rows));
-        match self.classes() {
-            1 => settings.with_steps(settings.rounds.into()),
-            _ => settings,
-        }
+        self.setup.settings(self.usual_settings(rows))
     }
 
     pub fn classes(&self) -> usize {
@@ -89,8 +85,12 @@ impl<N: Number> Networks<'_, N> {
         let (rows, description) = (stage.rows, self.setup.description.clone());
         let mut history = History::default();
         let is_detour = (transform, N::KIND) == (Transform::Whiten, NumberKind::I16);
-        let start_weights = start.map(|model| &model.weights);
-        let mut model = if is_detour {
+        let start_weights = (start.filter(|model| model.has_network())).map(|model| &model.weights);
+        let mut model = if self.classes() == 1 {
+            let mut model = self.with_trainer(rows, Transform::None, start_weights, |_| Ok(()))?;
+            model.weights.header.step = model.weights.header.settings.steps;
+            model
+        } else if is_detour {
             let (rows, run) = (rows.cast::<f32>(), local.titled(stage.title));
             self.with_trainer(&rows, transform, start_weights, |trainer| {
                 run.train(trainer, &rows.samples()?)

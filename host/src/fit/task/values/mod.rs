@@ -21,7 +21,7 @@ use crate::fit::recipe::Recipe;
 use crate::fit::run::{Engine, Run, Stage};
 use crate::fit::setup::Setup;
 use crate::fit::transform::Transform;
-use crate::fit::{features, limits};
+use crate::fit::{features, novelty};
 use crate::model::ModelFile;
 use crate::output::text::quoted;
 use style::Style;
@@ -136,12 +136,17 @@ impl Task for Values {
             for ((output, held), own) in model.outputs.iter_mut().zip(margins).zip(&trained) {
                 output.margin = intervals::margin_of_whole(held, own);
             }
-            let mut limits =
-                limits::fit(pool, 1, &all.rows.labels, setup.record.keep, setup.seed());
-            // A file has a centre for each output, as it has for each class.
-            limits.reaches = limits.reaches.repeat(all.outputs);
-            limits.centers = limits.centers.repeat(all.outputs);
-            model.limits = Some(limits);
+            let options = novelty::Options {
+                most_centers: 0,
+                classes: 1,
+                is_detector: false,
+                keep: setup.record.keep,
+                seed: setup.seed(),
+            };
+            let mut novelty = novelty::fit(pool, &all.rows.labels, options);
+            // A file has a radius for each output, as it has for each class.
+            novelty.radii = novelty.radii.repeat(all.outputs);
+            model.novelty = Some(novelty);
         } else {
             for (output, held) in model.outputs.iter_mut().zip(margins) {
                 output.margin = held;

@@ -1,0 +1,10 @@
+//! The task of estimating quantities.
+
+mod calibration;
+mod file;
+mod gauge;
+mod state;
+mod work;
+
+pub use gauge::{Gauge, GaugePlan};
+pub use state::Values;

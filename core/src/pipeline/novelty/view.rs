@@ -1,0 +1,98 @@
+//! Measures how strange a row is.
+//!
+//! The distance is Σ w·|x − μ|, for readings x and a centre μ. It is taken before the scaler, whose
+//! clip would hide the rows that are farthest out. Without squares, a small shift in many inputs
+//! counts for as much as a large one in a few, which suits telling another class. A detector squares
+//! each term, since a fault often shows in one input.
+
+use crate::kernels::Number;
+use crate::math::{Wide, pieces};
+
+/// Where each class's rows lie. With no radii, or a radius of 0, no row is strange.
+#[derive(Clone, Copy, Debug)]
+pub struct NoveltyModel<'a, N: Number> {
+    /// For each input, one over its usual spread, or less. An `i32` has 16 bits after the point.
+    pub weights: &'a [N::Sum],
+    /// For each input, how much less: one over its spread is its weight × (1 + discount/16). An input
+    /// that says little of the class is discounted. They are all 0 if there are none.
+    pub discounts: &'a [u8],
+    /// For each class, the distance past which a row is none of its own, in the weights' format.
+    pub radii: &'a [N::Sum],
+    /// For each centre, a reading for each input.
+    pub centers: &'a [N],
+    /// The class of each centre.
+    pub owners: &'a [u8],
+    /// Whether each term of a distance is squared.
+    pub is_squared: bool,
+}
+
+impl<'a, N: Number> NoveltyModel<'a, N> {
+    /// Refuses nothing.
+    pub const NONE: Self = Self {
+        weights: &[],
+        discounts: &[],
+        radii: &[],
+        centers: &[],
+        owners: &[],
+        is_squared: false,
+    };
+    /// The bits after the point of a [discount](Self::discounts).
+    pub const DISCOUNT_BITS: u32 = 4;
+
+    /// The distance of `readings` from a class, in radii.
+    pub fn strangeness(&self, class: u8, readings: &[N]) -> f32 {
+        let Some(&radius) = self.radii.get(usize::from(class)) else {
+            return 0.0;
+        };
+        self.distance(class, readings).ratio(radius).unit_to_f32()
+    }
+
+    /// The input that adds most to that distance, or the first of those that tie.
+    pub fn strangest(&self, class: u8, readings: &[N]) -> Option<usize> {
+        let sizes = self.gaps(class, readings).map(i32::unsigned_abs);
+        (sizes.enumerate())
+            .reduce(|most, other| if other.1 > most.1 { other } else { most })
+            .map(|(input, _)| input)
+    }
+
+    /// How far each reading lies above the class's nearest centre, times its weight, in 256ths.
+    pub fn gaps<'s>(&'s self, class: u8, readings: &'s [N]) -> impl Iterator<Item = i32> + 's {
+        let center = self.nearest(class, readings).1.unwrap_or(readings);
+        let terms = readings.iter().zip(center).zip(self.weights);
+        terms.map(|((&reading, &center), &weight)| N::gap(reading, center, weight).to_256ths())
+    }
+
+    /// It is 0 from a class that has no centre.
+    pub(crate) fn distance(&self, class: u8, readings: &[N]) -> N::Sum {
+        self.nearest(class, readings).0
+    }
+
+    #[inline(always)]
+    fn nearest(&self, class: u8, readings: &[N]) -> (N::Sum, Option<&'a [N]>) {
+        let (mut least, mut nearest) = (N::Sum::default(), None);
+        for (&owner, center) in self
+            .owners
+            .iter()
+            .zip(pieces(self.centers, self.weights.len()))
+        {
+            if owner == class {
+                let distance = self.between(readings, center);
+                if nearest.is_none() || distance < least {
+                    (least, nearest) = (distance, Some(center));
+                }
+            }
+        }
+        (least, nearest)
+    }
+
+    #[inline(always)]
+    pub(super) fn between(&self, readings: &[N], center: &[N]) -> N::Sum {
+        if !self.is_squared {
+            return N::distance(readings, center, self.weights);
+        }
+        let terms = readings.iter().zip(center).zip(self.weights);
+        terms.fold(N::Sum::default(), |sum, ((&reading, &center), &weight)| {
+            sum.plus_square(N::gap(reading, center, weight))
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! Fits "none of these" on the PC.
+//!
+//! The core weighs the inputs and places the centres, as it does on a chip. What the PC adds takes more
+//! than one look at the rows: it keeps glitches out, and sets the radii on rows that the fit has not seen.
+
+use mfld::Number;
+use mfld::model::{NoveltyModel, NoveltyStore};
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro128PlusPlus;
+use rayon::prelude::*;
+
+use super::holdout::{Pool, Split};
+use crate::dataset::Rows;
+use crate::model::Novelty;
+
+pub const DEFAULT_KEEP: f32 = 0.99;
+pub const DEFAULT_CENTERS: usize = 32;
+/// A centre is the mean of at least this many rows, so that it is none of the user's own.
+const FEWEST_ROWS: u8 = 3;
+/// A detector must know the rare but normal rows too, so only readings this many bulks out are glitches.
+const DETECTOR_MARGIN: f64 = 4.0;
+/// A column that tells no class keeps this share of its weight, so that a fault in it still shows.
+const LEAST_SHARE: f64 = 0.125;
+/// The most numbers of a class that centres are fitted to.
+const MOST_CELLS: usize = 200_000;
+/// The most rows of a fold that the radii are set on.
+const MOST_HELD: usize = 4000;
+/// With fewer rows than this past the limit, it is taken from a tail fitted to twice as many.
+const FEWEST_PAST: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub most_centers: usize,
+    pub classes: usize,
+    pub is_detector: bool,
+    /// The share of known rows that must be within the limit.
+    pub keep: f32,
+    pub seed: u64,
+}
+
+/// `nearest` is the network's class for each row, from which its strangeness will be measured.
+pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> Novelty {
+    let mut novelty = place(&pool.rows, options);
+    if !novelty.is_squared && novelty.centers.count() <= options.classes {
+        options.most_centers = 0;
+        novelty = place(&pool.rows, options);
+    }
+    if options.keep >= 1.0 {
+        novelty.radii.fill(0.0);
+        return novelty;
+    }
+    let power = if novelty.is_squared { 2 } else { 1 };
+    let held_out = |split: &Split| {
+        let held = split
+            .held
+            .iter()
+            .step_by(split.held.len().div_ceil(MOST_HELD));
+        place(&pool.rows.select(&split.kept), options).with(|model| {
+            let scores = held.map(|&row| model.strangeness(nearest[row], pool.rows.row(row)));
+            Vec::from_iter(scores.map(|score| f64::from(score).powf(1.0 / f64::from(power))))
+        })
+    };
+    let splits: Vec<Split> = pool.splits(options.seed).collect();
+    let scores = splits.par_iter().flat_map_iter(held_out).collect();
+    // Identical rows all score 0, and few rows give no score. The core's own radii then stand in.
+    let Some(limit) = quantile(scores, options.keep.into()).filter(|&limit| limit > 0.0) else {
+        return guessed(&pool.rows, options, novelty);
+    };
+    for radius in &mut novelty.radii {
+        // The margin keeps rows that tie with the limit, however the radius is rounded.
+        *radius *= (1.001 * limit).powi(power);
+    }
+    novelty
+}
+
+/// Gives `novelty` radii where no row could be held out to set them.
+fn guessed<N: Number>(rows: &Rows<N>, options: Options, mut novelty: Novelty) -> Novelty {
+    if options.most_centers > 0 {
+        novelty = Novelty::fit(rows, options.classes);
+    }
+    if novelty.radii.iter().all(|&radius| radius == 0.0) {
+        // With one row a class, the only yardstick is how far they lie from each other.
+        let gap = |class: usize| -> f64 {
+            let pairs = novelty
+                .centers
+                .row(0)
+                .iter()
+                .zip(novelty.centers.row(class));
+            (pairs.zip(&novelty.weights))
+                .map(|((a, b), weight)| f64::from(a - b).abs() * weight)
+                .sum()
+        };
+        let farthest = (0..options.classes).map(gap).fold(1.0, f64::max);
+        novelty.radii.fill(farthest);
+    }
+    novelty
+}
+
+/// The weights and the centres, with radii that are right but for a factor.
+fn place<N: Number>(rows: &Rows<N>, options: Options) -> Novelty {
+    let Options {
+        classes,
+        is_detector,
+        ..
+    } = options;
+    let margin = if is_detector { DETECTOR_MARGIN } else { 1.0 };
+    let rows = without_glitches(rows, classes, (MOST_CELLS / rows.inputs).max(64), margin);
+    let means = Novelty::fit(&rows, classes);
+    if options.most_centers < classes {
+        return means;
+    }
+    let mut novelty = Novelty {
+        weights: means.weights,
+        // Strangeness saturates, so it is measured against a radius that few rows come near.
+        radii: vec![rows.inputs as f64; classes],
+        is_squared: is_detector,
+        ..Novelty::none(rows.inputs, classes)
+    };
+    if !is_detector {
+        discount(&mut novelty, &rows);
+    }
+    let blank = novelty.clone();
+    for class in 0..classes {
+        let own = cluster(blank.clone(), &rows.select(&rows.of_class(class)), options);
+        novelty.centers.append(own.centers);
+        novelty.counts.extend(own.counts);
+    }
+    match is_detector {
+        true => weigh_within_centers(&mut novelty, &rows),
+        false => novelty.counts.fill(NoveltyStore::<N>::FITTED_COUNT),
+    }
+    novelty
+}
+
+/// Gives a `blank` model the centres of one class's `rows`.
+fn cluster<N: Number>(mut blank: Novelty, rows: &Rows<N>, options: Options) -> Novelty {
+    // A centre forgets its oldest rows, so they must not come in their order.
+    let mut generator = Xoshiro128PlusPlus::seed_from_u64(options.seed);
+    let mut order: Vec<usize> = (0..rows.count()).collect();
+    order.sort_by_cached_key(|_| generator.next_u32());
+    let most = (options.most_centers / options.classes).min(rows.count().div_ceil(2));
+    blank.edit(most, |store, _| {
+        for row in order {
+            store.cluster(rows.labels[row], rows.row(row));
+        }
+        store.merge_lighter_than(FEWEST_ROWS);
+    });
+    blank
+}
+
+/// A detector's spreads are mostly those within its operating states.
+fn weigh_within_centers<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
+    let mut squares = vec![0.0; rows.inputs];
+    novelty.with(|model| {
+        for (row, &class) in rows.labels.iter().enumerate() {
+            for (sum, gap) in squares.iter_mut().zip(model.gaps(class, rows.row(row))) {
+                *sum += (f64::from(gap) / 256.0).powi(2);
+            }
+        }
+    });
+    let freedom = (rows.count() - novelty.counts.len()).max(1) as f64;
+    for (weight, squares) in novelty.weights.iter_mut().zip(squares) {
+        if squares > 0.0 {
+            *weight /= (squares / freedom).sqrt() + 0.125;
+        }
+    }
+}
+
+/// What tells the known classes apart is likely to tell another from them. So a column's weight falls with the
+/// spread between classes over that within them, as a share of the best column's. A constant one keeps its own.
+fn discount<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
+    let classes = novelty.radii.len();
+    let members: Vec<Vec<usize>> = (0..classes).map(|class| rows.of_class(class)).collect();
+    let telling = |column: usize| {
+        let squares = |own: &[usize]| {
+            let values = own.iter().map(|&row| rows.value(row, column));
+            let mean = values.clone().sum::<f64>() / own.len() as f64;
+            values.map(|value| (value - mean).powi(2)).sum::<f64>()
+        };
+        let all = squares(&members.concat());
+        let within: f64 = members.iter().map(|own| squares(own)).sum();
+        (all > 0.0).then(|| (all - within).max(0.0).sqrt() / (within.sqrt() + all.sqrt() / 10.0))
+    };
+    let ratios: Vec<Option<f64>> = (0..rows.inputs).map(telling).collect();
+    let best = ratios
+        .iter()
+        .flatten()
+        .fold(f64::MIN_POSITIVE, |best, &ratio| best.max(ratio));
+    let (inputs, one) = (
+        novelty.weights.iter_mut().zip(&mut novelty.discounts),
+        f64::from(1 << NoveltyModel::<N>::DISCOUNT_BITS),
+    );
+    for ((weight, discount), ratio) in inputs.zip(ratios) {
+        let share = ratio.map_or(1.0, |ratio| (ratio / best).max(LEAST_SHARE));
+        *discount = (one / share - one).round() as u8;
+        *weight *= one / (one + f64::from(*discount));
+    }
+}
+
+/// At `most` this many rows of each class, with its columns clamped a `margin` of their bulk's width beyond it.
+fn without_glitches<N: Number>(
+    rows: &Rows<N>,
+    classes: usize,
+    most: usize,
+    margin: f64,
+) -> Rows<N> {
+    let mut rows = rows.some_of_each(classes, most);
+    for class in 0..classes {
+        let own = rows.of_class(class);
+        for column in (0..rows.inputs).filter(|_| own.len() >= 5) {
+            let (sorted, dropped) = (rows.sorted(&own, column), 1 + own.len() / 32);
+            let (low, high) = (sorted[dropped], sorted[own.len() - 1 - dropped]);
+            for &row in own.iter().filter(|_| low < high) {
+                let value = rows
+                    .value(row, column)
+                    .clamp(low - margin * (high - low), high + margin * (high - low));
+                rows.readings[row * rows.inputs + column] = N::from_f32(value as f32, 0);
+            }
+        }
+    }
+    rows
+}
+
+/// The score that a new row stays within with probability `keep`.
+fn quantile(mut scores: Vec<f64>, keep: f64) -> Option<f64> {
+    scores.sort_by(|a, b| b.total_cmp(a));
+    let past = (1.0 - keep) * (scores.len() + 1) as f64;
+    let tail = (2 * FEWEST_PAST).min(scores.len().checked_sub(1).filter(|&last| last > 0)?);
+    if past >= FEWEST_PAST as f64 {
+        return Some(scores[(past as usize).min(scores.len()) - 1]);
+    }
+    // An exponential tail, whose length is itself uncertain. A glitch counts as thrice its start.
+    let (start, count) = (scores[tail], tail as f64);
+    let excess: f64 = scores[..tail]
+        .iter()
+        .map(|score| (score - start).min(2.0 * start))
+        .sum();
+    Some(start + excess * (((count + 1.0) / past).powf(1.0 / count) - 1.0))
+}
