@@ -6,7 +6,7 @@
 use core::ffi::CStr;
 
 use mfld::Number;
-use mfld::field::{Event, Families, GaugePlan, Plan, Room, WindowShape};
+use mfld::field::{Event, GaugePlan, Plan, Room, WindowShape};
 use serde::{Deserialize, Serialize};
 
 /// The longest request or reply.
@@ -240,20 +240,8 @@ pub struct Size {
 }
 
 impl Size {
-    /// What a blank board learns from: the general families if it has room, or else the statistics.
-    /// The window's length is left to the first recording or model that the board is given.
-    pub const fn window<N: Number>(&self) -> WindowShape {
-        let bare = WindowShape::new(self.channels, 0);
-        let general = bare.with_features(Families::GENERAL);
-        if self.room.check::<N>(general, self.examples).is_ok() {
-            general
-        } else {
-            bare
-        }
-    }
-
     pub const fn plan<N: Number>(&self) -> Plan {
-        Plan::for_windows(self.window::<N>())
+        Plan::for_windows(self.room.blank_window::<N>(self.channels, self.examples))
             .with_room(self.room)
             .with_centers(self.centers)
             .with_particles(self.particles)

@@ -5,7 +5,7 @@
 use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
 use crate::math::{saturated, words};
-use crate::signal::WindowShape;
+use crate::signal::{Families, WindowShape};
 
 /// What a [`Plan`](super::Plan) sets aside for models with other features than its own.
 ///
@@ -44,6 +44,17 @@ impl Room {
         heed!(Quantity::Inputs.within(window.features(), 1, self.inputs));
         let spare = self.window_words::<N>(window.features(), examples);
         Quantity::ArenaWords.within(window.words::<N>(), 0, spare)
+    }
+
+    /// What a blank learner that keeps this many `examples` learns from: the general families if they fit,
+    /// or else the statistics. The window's length is left to its first recording or model.
+    pub const fn blank_window<N: Number>(&self, channels: usize, examples: usize) -> WindowShape {
+        let bare = WindowShape::new(channels, 0);
+        let general = bare.with_features(Families::GENERAL);
+        match self.check::<N>(general, examples) {
+            Ok(()) => general,
+            Err(_) => bare,
+        }
     }
 
     /// The most memory for a window, beside this many `examples` of this many `inputs`.

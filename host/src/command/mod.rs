@@ -10,6 +10,7 @@ mod eval;
 mod experiment;
 mod export;
 mod inspect;
+mod learn;
 pub mod options;
 mod parity;
 mod predict;
@@ -56,6 +57,8 @@ enum Command {
     Predict(predict::Args),
     /// Measure a model's accuracy on labelled rows, and its events on a labelled log
     Eval(eval::Args),
+    /// Learn from a few examples as a blank device would, with no trials
+    Learn(learn::Args),
     /// Teach a model more examples, as a board would
     Teach(teach::Args),
     /// Show what a model file holds
@@ -85,6 +88,7 @@ impl Cli {
     pub fn run(self, line: &CommandLine) -> Result<()> {
         let (path, number) = match &self.command {
             Command::Train(args) => (args.resume.as_ref(), args.number),
+            Command::Learn(args) => (None, args.number()),
             Command::Size(args) => (args.model.as_ref(), args.number),
             Command::Convert(args) => (Some(&args.model), Some(args.number)),
             Command::Predict(predict::Args { model, .. })
@@ -120,6 +124,7 @@ impl Command {
                 let model = given(model)?;
                 with_task!(model.task_kind(), T => eval::run::<N, T>(args, &model, line))
             }
+            Self::Learn(args) => learn::run::<N>(args),
             Self::Teach(args) => teach::run::<N>(args, given(model)?, line),
             Self::Inspect(args) => inspect::run::<N>(args, &given(model)?),
             Self::Size(args) => size::run::<N>(args, model),

@@ -158,19 +158,31 @@ pub fn calibrate<N: Number>(
     Ok((model, kept))
 }
 
-/// What a learner of this `plan` saves once it has loaded `model`, and learned the `examples`.
+/// What a learner that starts from `model` has [`learned`], with the names that it had no room for.
 fn run<'e, N: Number, T: Task>(
     plan: Plan<T>,
     model: ModelFile,
     examples: impl Iterator<Item = (T::Label<'e>, &'e [N])>,
     watcher: &dyn Watcher,
 ) -> Result<ModelFile> {
+    Ok(learned(plan, Some(&model), examples, watcher)?.with_names_of(model))
+}
+
+/// What a learner of this `plan` saves once it has loaded any `start`, and learned the `examples`.
+pub(super) fn learned<'e, N: Number, T: Task>(
+    plan: Plan<T>,
+    start: Option<&ModelFile>,
+    examples: impl Iterator<Item = (T::Label<'e>, &'e [N])>,
+    watcher: &dyn Watcher,
+) -> Result<ModelFile> {
     plan.check::<N>().context("no learner has this size")?;
     let mut memory = Memory::of_words(plan.words::<N>())?;
     let mut learner = Learner::<N, T>::new(plan, memory.arena())?;
-    learner
-        .load(&mut Reader::open(&mut &model.to_bytes()?[..])?)
-        .context("a learner cannot take this model")?;
+    if let Some(model) = start {
+        learner
+            .load(&mut Reader::open(&mut &model.to_bytes()?[..])?)
+            .context("a learner cannot take this model")?;
+    }
     for (label, example) in examples {
         learner.teach_as(label, example)?;
     }
@@ -180,7 +192,7 @@ fn run<'e, N: Number, T: Task>(
         match learner.work() {
             Err(FieldError::NoExamples(class)) => bail!(
                 "the model keeps no example of {}, so teaching would erase it; add some to DATA",
-                quoted(&model.classes()[usize::from(class)])
+                quoted(learner.name(class).unwrap_or_default())
             ),
             left => watcher.advance((total - left?).into(), None),
         }
@@ -191,5 +203,5 @@ fn run<'e, N: Number, T: Task>(
         bytes.extend_from_slice(piece);
         Ok(())
     })?;
-    Ok(ModelFile::from_bytes(&bytes)?.with_names_of(model))
+    ModelFile::from_bytes(&bytes)
 }

@@ -1,5 +1,6 @@
 //! Teaching a learner of any task: a board's over its serial port, or the same one here.
 
+mod blank;
 mod board;
 mod features;
 mod gauge;
@@ -9,6 +10,7 @@ mod local;
 mod recorder;
 mod recordings;
 
+pub use blank::Blank;
 pub use board::{Board, Class};
 pub use lesson::Lesson;
 pub use local::{Sizing, calibrate, teach};

@@ -10,8 +10,8 @@ use crate::error::{Parameter, Problem};
 use crate::model::ModelFile;
 
 pub struct Input<'a> {
-    pub(super) recipe: Recipe<'a>,
-    pub(super) data: Data,
+    pub recipe: Recipe<'a>,
+    pub data: Data,
     pub(super) resumed: Option<ModelFile>,
     task: TaskKind,
 }

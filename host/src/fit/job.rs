@@ -256,7 +256,7 @@ impl<'a, N: Number, T: Task> Job<'a, N, T> {
 }
 
 /// The examples of any test data, less those that are among the `examples` of the training `data`.
-fn test_examples<N: Number, T: Task>(
+pub fn test_examples<N: Number, T: Task>(
     recipe: &Recipe<'_>,
     description: &Description,
     data: &Data,

@@ -22,7 +22,7 @@ pub mod windows;
 pub use features::Constraints;
 pub use holdout::{Basis, Pool, Split, folds};
 pub use input::Input;
-pub use job::{Fitted, Job};
+pub use job::{Fitted, Job, test_examples};
 pub use recipe::{Batch, Effort, Recipe};
 pub use run::{Engine, History, Run, Stage};
 pub use setup::Setup;

@@ -1,6 +1,8 @@
 //! Learning in the field: windows, the learner, checkpoints, the wire and their commands.
 
 mod asynchronous;
+#[cfg(unix)]
+mod blank;
 mod checkpoints;
 mod detector;
 #[cfg(unix)]
