@@ -134,8 +134,11 @@ fn the_plan_has_room_for_every_section_of_a_window() {
     load(&mut learner, &model.to_bytes().unwrap()).unwrap();
     (0..2).for_each(|_| _ = learner.teach(&"l".repeat(32), &[7; 13]).unwrap());
     learner.work().unwrap();
-    // Only the rows' ease is missing.
-    assert_eq!(saved(&learner).len() + 8 + 2, PLAN.model_bytes::<i16>());
+    // Only the rows' ease and the word of other families are missing.
+    assert_eq!(
+        saved(&learner).len() + (8 + 2) + 4,
+        PLAN.model_bytes::<i16>()
+    );
 }
 
 #[test]

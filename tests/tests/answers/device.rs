@@ -4,7 +4,7 @@ use std::process::Command;
 
 use firmware::launcher::{Image, Machine};
 use firmware::protocol::{ANSWERS, START_MODEL, TEST_ROWS};
-use mfld::field::{Learner, Plan, Window};
+use mfld::field::{Learner, Plan, Task, Window};
 use mfld::model::Reader;
 use mfld::{Neuron, Number};
 
@@ -53,10 +53,9 @@ fn a_board_answers_as_the_command_does() {
     }
 }
 
-/// A learner has neither the paper's neuron nor a matrix, and its names are short and not empty.
+/// A learner lacks the paper's neuron, and its names are short and not empty.
 fn learnable() -> impl Iterator<Item = &'static Case> {
-    let suits =
-        |case: &&Case| case.model.shape().neuron == Neuron::Weighted && !case.model.shape().mixing;
+    let suits = |case: &&Case| case.model.shape().neuron == Neuron::Weighted;
     CASES
         .iter()
         .filter(suits)
@@ -74,8 +73,16 @@ fn learner_answers<N: Number>(case: &Case) -> String {
         .with_centers(32)
         .with_particles(shape.particles)
         .with_classes(10);
+    match case.model.has_network() {
+        true => answers_of::<N, _>(plan, case),
+        false => answers_of::<N, _>(plan.detecting(), case),
+    }
+}
+
+fn answers_of<N: Number, T: Task>(plan: Plan<T>, case: &Case) -> String {
+    let (description, window) = (&case.model.description, plan.window);
     let mut memory = vec![0; plan.words::<N>()];
-    let mut learner = Learner::<N>::new(plan, &mut memory).unwrap();
+    let mut learner = Learner::<N, T>::new(plan, &mut memory).unwrap();
     learner
         .load(&mut Reader::open(&mut &fs::read(case.path("mfld")).unwrap()[..]).unwrap())
         .unwrap();
@@ -88,7 +95,7 @@ fn learner_answers<N: Number>(case: &Case) -> String {
         if let Some(example) = window.as_mut().map_or(Some(&readings[..]), |window| {
             window.push(&readings).unwrap()
         }) {
-            let answer = learner.predict(example).unwrap();
+            let (answer, _) = T::summary(&learner.answer(example).unwrap(), 0);
             writeln!(
                 printed,
                 "{} {} {}",

@@ -32,7 +32,7 @@ int main(int count, char **words)
     mfld_stream_shape shape;
     mfld_event event;
     mfld_learner_info info;
-    OK(TYPED(mfld_learner_init)(&learner, &plan, memory, sizeof memory));
+    OK((plan.particles > 0 ? TYPED(mfld_learner_init) : TYPED(mfld_detector_init))(&learner, &plan, memory, sizeof memory));
     OK(mfld_learner_load(&learner, file, fread(file, 1, sizeof file, fopen(words[1], "rb"))));
     OK(mfld_learner_get_info(&learner, &info));
     if (plan.channels > 0) {

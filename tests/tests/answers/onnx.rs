@@ -60,8 +60,33 @@ fn check_answers<'a>(cases: impl Iterator<Item = &'a Case>) {
     }
 }
 
-/// The rows hold stillness and a tone between the ends of the range, where some bands are only the core's
-/// rounding error. So one window in twenty may be past the tolerance.
+/// For each window, whether some of its bands are only the core's rounding error: in stillness, in a few
+/// counts of an `i16`, and in the tone between the ends of the range.
+fn are_rounding(case: &Case) -> Vec<bool> {
+    let text = fs::read_to_string(case.path("rows")).unwrap();
+    let values = Vec::from_iter(
+        text.split_whitespace()
+            .map(|word| word.parse::<f64>().unwrap()),
+    );
+    let windowing = case.model.description.windowing.as_ref().unwrap();
+    let (shape, count) = (windowing.shape, windowing.units[0].step());
+    let least = if case.model.number == NumberKind::I16 {
+        16.0 * count
+    } else {
+        0.0
+    };
+    let is_rounding = |window: &[f64]| {
+        let first = window.iter().step_by(shape.channels).copied();
+        let range = first.clone().fold(f64::MIN, f64::max) - first.fold(f64::MAX, f64::min);
+        range <= least || range > 1e6
+    };
+    Vec::from_iter(
+        values
+            .chunks_exact(shape.rows * shape.channels)
+            .map(is_rounding),
+    )
+}
+
 fn check_answers_to_windows<'a>(case: &Case, lines: impl Iterator<Item = &'a str>) {
     let (name, lines) = (&case.name, lines.collect::<Vec<_>>());
     assert_eq!(lines.len(), case.expected.len(), "{name}");
@@ -83,17 +108,22 @@ fn check_answers_to_windows<'a>(case: &Case, lines: impl Iterator<Item = &'a str
             .map(|(a, b)| (a - b).abs());
         errors.fold(strangeness, f64::max)
     };
-    let mut errors: Vec<f64> = lines.iter().zip(&case.expected).map(error).collect();
-    errors.sort_by(|a, b| b.total_cmp(a));
+    let errors = lines
+        .iter()
+        .zip(&case.expected)
+        .map(error)
+        .zip(are_rounding(case));
+    let errors =
+        Vec::from_iter(errors.filter_map(|(error, is_exempt)| (!is_exempt).then_some(error)));
+    let worst = errors.iter().copied().fold(0.0, f64::max);
     assert!(
-        errors[errors.len() / 20] <= ANSWER_TOLERANCE,
+        2 * errors.len() > lines.len() && worst <= ANSWER_TOLERANCE,
         "{name}: {errors:?}"
     );
     println!(
-        "{name}: {} windows within {:.1e}, and all but one within {:.1e}",
+        "{name}: {} of {} windows within {worst:.1e}",
         errors.len(),
-        errors[0],
-        errors[1]
+        lines.len()
     );
 }
 

@@ -28,7 +28,7 @@ pub fn measure<N: Number>(size: &Size, mut ram: Ram<'static>) -> Result<Ceilings
         size.plan::<N>().words::<N>(),
         size.plan::<N>().server_words::<N>(),
     );
-    let shape = size.window::<N>();
+    let shape = size.room.blank_window::<N>(size.channels, size.examples);
     let mut window = Window::<N>::new(shape, ram.slice(shape.words::<N>())?)?;
     window.restart(ROWS)?;
 
