@@ -101,6 +101,35 @@ fn a_clock_among_the_sensors_is_no_channel() {
 }
 
 #[test]
+fn a_clock_is_left_out_even_of_a_sample_too_short_to_show_it() {
+    let tree = Tree::new();
+    for (name, rows) in [
+        ("pour.a1b", 2),
+        ("pour.a2b", 1),
+        ("knock.a3b", 2),
+        ("knock.a4b", 2),
+    ] {
+        let rows = (0..rows)
+            .map(|row| [730 + 10 * row, 5 - row * row])
+            .collect();
+        let text = sample(rows).to_string().replace("\"x\"", "\"timestamp\"");
+        tree.write(&format!("{name}.json"), text);
+    }
+    assert_eq!(names(&tree.read("", "").unwrap().schema), ["y"]);
+}
+
+#[test]
+fn a_file_that_the_index_missed_takes_the_class_in_its_path() {
+    let (tree, files) = renamed();
+    tree.write("info.labels", index(&files));
+    tree.write("extra/pour.json", one_take(99));
+    tree.write("more/knock/1.json", one_take(98));
+    let set = tree.read("", "--pattern **/*.json").unwrap();
+    assert_eq!(set.schema.classes, CLASSES);
+    assert_eq!(set.examples.len(), 2 * TAKES + 2);
+}
+
+#[test]
 fn an_unlabelled_sample_is_left_out() {
     let (tree, mut files) = renamed();
     tree.write("pour.a99b.json", one_take(99));

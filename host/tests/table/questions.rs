@@ -44,6 +44,103 @@ fn codes_before_a_quantity_may_be_the_label() {
 }
 
 #[test]
+fn a_last_quantity_is_doubted_if_it_is_one_of_a_series_or_a_count_follows() {
+    let tree = Tree::new();
+    let row = |row| {
+        format!(
+            "{},{},{}",
+            scatter(row),
+            scatter(row + 40),
+            scatter(row + 99)
+        )
+    };
+    tree.write("axes.csv", file("ax,ay,az\n", 80, row));
+    let read = answers(&tree, "axes.csv", "", &["--label az", "--task anomaly"]);
+    assert_eq!(table(&read[0]).targets.len(), 80);
+    assert_eq!(names(&table(&read[1]).schema), ["ax", "ay", "az"]);
+
+    tree.write("fit.csv", file("x1,x2,y1\n", 80, row));
+    assert_eq!(tree.data("fit.csv", "").unwrap().classes(), ["y1"]);
+
+    let counted = |index| format!("{},{}", row(index), 500 - index);
+    tree.write("life.csv", file("gas,heat,damp,time_left\n", 200, counted));
+    let read = answers(
+        &tree,
+        "life.csv",
+        "",
+        &["--label time_left", "--label damp"],
+    );
+    assert_eq!(read[0].classes(), ["time_left"]);
+}
+
+#[test]
+fn a_column_that_numbers_the_takes_is_no_channel_unasked() {
+    let tree = Tree::new();
+    for (class, name) in ["idle", "swipe"].into_iter().enumerate() {
+        let row = |row| format!("{},{name},{}", scatter(row + class), row / 16 + row / 160);
+        tree.write(&format!("{name}.csv"), file("", 320, row));
+    }
+    let read = answers(&tree, "", "", &["--group 3", "--ignore 3", "--use 3"]);
+    assert_eq!(
+        Vec::from_iter(read[0].examples().iter().map(Vec::len)),
+        [16; 40]
+    );
+}
+
+#[test]
+fn a_class_whose_files_are_far_longer_than_the_others_is_offered_a_window() {
+    let tree = Tree::new();
+    for take in 0..5 {
+        tree.write(
+            &format!("tap/{take}.csv"),
+            file("x\n", 8, |row| scatter(row + take).to_string()),
+        );
+    }
+    tree.write(
+        "hum/0.csv",
+        file("x\n", 160, |row| scatter(row).to_string()),
+    );
+    assert_eq!(
+        answers(&tree, "", "", &["--window 8"])[0].labels().len(),
+        25
+    );
+}
+
+#[test]
+fn a_folder_around_the_data_settles_no_question() {
+    let tree = Tree::new();
+    for path in [
+        "raw/gin.csv",
+        "raw/cider.csv",
+        "cut/gin/1.csv",
+        "cut/gin/2.csv",
+        "cut/cider/1.csv",
+    ] {
+        tree.write(
+            &format!("data/{path}"),
+            file("x\n", 200, |row| scatter(row).to_string()),
+        );
+    }
+    assert!(offers(&tree.data("data", "").unwrap_err()).len() > 1);
+    assert_refused(tree.data("", ""), &["more than one part may be the class"]);
+}
+
+#[test]
+fn a_stray_cell_far_to_the_right_makes_no_line_a_signal() {
+    let tree = Tree::new();
+    for (class, name) in ["fall.csv", "walk.csv"].into_iter().enumerate() {
+        let end = |row| ",".repeat(38) + if row == 9 { "w" } else { "" };
+        let row = |row| format!("{},{}{}", scatter(row + class), scatter(row + 50), end(row));
+        tree.write(name, file("", 320, row));
+    }
+    let Data::Recordings(set, ..) = tree.data("", "").unwrap() else {
+        panic!("a table");
+    };
+    assert!(set.layout.ends_with("rows of readings"), "{}", set.layout);
+    assert_eq!(set.schema.columns.len(), 2);
+}
+
+#[test]
 fn a_column_that_lasts_in_numbered_logs_may_be_the_label() {
     let tree = Tree::new();
     for log in 0..3 {

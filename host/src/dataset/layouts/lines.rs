@@ -18,6 +18,16 @@ const MOST_AXES: usize = 12;
 /// How many times chance the places in a line must differ for their axes to count as found.
 const EVIDENCE: f64 = 30.0;
 
+fn has_numbers(series: &Series) -> bool {
+    series.values.iter().flatten().any(|value| !value.is_nan())
+}
+
+/// The numbers in a line. A stray cell far to the right of a sheet adds only empty columns.
+fn width(recording: &Recording) -> usize {
+    let columns = recording.series.iter().flatten();
+    columns.filter(|series| has_numbers(series)).count()
+}
+
 /// If the recordings are such lines, makes each line an example.
 pub fn unfold(
     name: &str,
@@ -29,7 +39,7 @@ pub fn unfold(
 ) -> Result<()> {
     let channels = model.map(|model| model.columns.len());
     let is_lines = |recording: &Recording| {
-        let width = recording.series.iter().flatten().count();
+        let width = width(recording);
         let is_unmarked = recording.marks.blanks.len() <= 1
             && arrangement != Arrangement::NamedFiles
             && arrangement != Arrangement::FolderPerClass;
@@ -42,7 +52,7 @@ pub fn unfold(
             && (options.axes.is_some() || (width >= WIDE && !recording.heading.has_header && suits))
     };
     if !recordings.iter().all(is_lines) {
-        let (first, width) = (&recordings[0], recordings[0].series.len());
+        let (first, width) = (&recordings[0], width(&recordings[0]));
         if model.is_none() && first.form == Form::Text && !first.heading.has_header && width >= WIDE
         {
             notes.push(
@@ -59,8 +69,6 @@ pub fn unfold(
     for recording in recordings.iter_mut() {
         let columns = std::mem::take(&mut recording.series).into_iter().flatten();
         // A short column can look like anything, so one without a name is left out only if it has no numbers.
-        let has_numbers =
-            |series: &Series| series.values.iter().flatten().any(|value| !value.is_nan());
         let columns = columns.filter(|series| {
             series.doubt.is_none() || (!recording.heading.has_header && has_numbers(series))
         });

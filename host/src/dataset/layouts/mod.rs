@@ -3,6 +3,7 @@
 mod candidates;
 mod choice;
 pub(super) mod found;
+mod label_columns;
 mod lines;
 mod names;
 mod placing;

@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use super::candidates::{self, Candidate, Source};
 use super::choice::Context;
 use super::found::{Found, Labels};
+use super::label_columns::{label_columns, labels_of};
 use super::names::{self, said};
 use crate::dataset::classes::{self, key, position};
 use crate::dataset::folder::{self, own_name};
@@ -16,15 +17,13 @@ use crate::dataset::recordings::set::Arrangement;
 use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, quoted};
 use crate::read::options::{ClassBy, ReadOptions, TaskKind};
-use crate::read::recording::{Labelling, Recording};
+use crate::read::recording::Labelling;
 use crate::read::text;
 
 /// What the hold-out calls the groups that paths name.
 const GROUP: &str = "path";
 /// A question offers at most so many readings of the paths.
 const MOST_OFFERS: usize = 6;
-/// A label lasts for at least so many rows, as a rule. A slow sensor flickers between its values.
-const LASTING_ROWS: usize = 5;
 
 /// `known` are the classes of a model, if there is one.
 pub fn label(
@@ -72,7 +71,13 @@ pub fn label(
             Some(candidates::read_by(found, by, known))
         }
         _ if columns_settle_it(found, options, known) => None,
-        _ => by_structure(data, found, options, labels, known)?,
+        _ => {
+            let said = by_structure(data, found, options, labels, known)?;
+            if known.is_empty() {
+                check_inner_folder(data, found, options, labels)?;
+            }
+            said
+        }
     };
     let arrangement = match &said {
         Some(said) => by_path(&name, found, said, labels == Labels::Unread, notes)?,
@@ -119,14 +124,6 @@ fn check_is_one_class(data: &Path, found: &[Found], class: &str) -> Result<()> {
         .leave_out(Parameter::Class)
     );
     Ok(())
-}
-
-/// The labels that a recording's column or index gives it.
-fn labels_of(found: &Found) -> BTreeSet<String> {
-    let stretches = found.recording.stretches.iter();
-    stretches
-        .filter_map(|stretch| stretch.class.as_deref().map(key))
-        .collect()
 }
 
 /// Whether an index, or a column that is named as the label, gives the classes. A column that has its own
@@ -274,55 +271,37 @@ fn by_structure(
     bail!(question)
 }
 
-/// A column that nothing names as the label, but that behaves like one.
-struct LabelColumn {
-    title: String,
-    argument: String,
-    summary: String,
-    is_text: bool,
-    /// Whether it changes within at least half of the files.
-    changes: bool,
-}
-
-/// The column of words that was guessed to be the label, and those of a few whole numbers that last.
-fn label_columns(found: &[Found]) -> Vec<LabelColumn> {
-    const MOST_LABELS: usize = 64;
-    let heading = &found[0].recording.heading;
-    let of_column = |column: usize| {
-        let is_text = found[0].recording.label_column == Some(column);
-        let each = found.iter().map(|found| match is_text {
-            true => found.recording.has_labels().then(|| labels_of(found)),
-            false => lasting_values(&found.recording, &heading.names[column]),
-        });
-        let each: Vec<BTreeSet<String>> = each.collect::<Option<_>>()?;
-        let all: BTreeSet<&str> = each.iter().flatten().map(String::as_str).collect();
-        (2..=MOST_LABELS).contains(&all.len()).then(|| LabelColumn {
-            title: heading.title(column),
-            argument: heading.argument(column),
-            summary: classes::summary(all),
-            is_text,
-            changes: 2 * each.iter().filter(|own| own.len() > 1).count() >= found.len(),
-        })
-    };
-    (0..heading.names.len()).filter_map(of_column).collect()
-}
-
-/// The values of the column of this `name`, if they are whole numbers that last as labels do.
-fn lasting_values(recording: &Recording, name: &str) -> Option<BTreeSet<String>> {
-    let column = recording.heading.names.iter().position(|own| own == name)?;
-    let series = recording.series[column]
-        .as_ref()
-        .filter(|series| series.doubt.is_none())?;
-    let mut values = series.values.as_ref().ok()?.clone();
-    values.retain(|value| !value.is_nan());
-    let runs = values.chunk_by(|a, b| a == b);
-    let (count, brief) = (
-        runs.clone().count(),
-        runs.clone().filter(|run| run.len() < LASTING_ROWS).count(),
+/// A folder around all the others settles nothing, so what is a question within it is one from outside.
+fn check_inner_folder(
+    data: &Path,
+    found: &mut [Found],
+    options: &ReadOptions,
+    labels: Labels<'_>,
+) -> Result<()> {
+    let top = found[0].path[0].clone();
+    if options.pattern.is_some()
+        || !found
+            .iter()
+            .all(|own| own.path.len() > 2 && own.path[0] == top)
+    {
+        return Ok(());
+    }
+    let (inner, start) = (data.join(&top), format!("{top}/"));
+    for own in found.iter_mut() {
+        own.path.remove(0);
+        own.shown = own.shown.replacen(&start, "", 1);
+    }
+    let is_settled = by_structure(&inner, found, options, labels, &[]).is_ok();
+    for own in found {
+        own.path.insert(0, top.clone());
+        own.shown.insert_str(0, &start);
+    }
+    ensure!(
+        is_settled,
+        "{} has paths in which more than one part may be the class; give that folder, to see each reading",
+        inner.display()
     );
-    let lasts = 4 * LASTING_ROWS * count <= values.len() && 10 * brief <= count;
-    (lasts && values.iter().all(|value| value.fract() == 0.0))
-        .then(|| runs.map(|run| run[0].to_string()).collect())
+    Ok(())
 }
 
 fn by_column(found: &mut [Found]) -> Arrangement {
@@ -332,14 +311,20 @@ fn by_column(found: &mut [Found]) -> Arrangement {
             .iter()
             .any(|stretch| stretch.class != stretches[0].class)
     });
-    // An index may have missed a file.
+    // An index may have missed a file, whose path may yet name one of its classes.
+    let classes: BTreeSet<String> = found.iter().flat_map(labels_of).collect();
     for Found {
         recording, path, ..
     } in found
         .iter_mut()
         .filter(|found| !found.recording.has_labels())
     {
-        recording.label(names::before_tag(&path[0]).unwrap_or(&path[0]));
+        let mut names = path
+            .iter()
+            .map(|name| names::before_tag(name).unwrap_or(name));
+        let top = names.clone().next();
+        let listed = names.find(|name| classes.contains(&key(name)));
+        recording.label(listed.or(top).unwrap_or_default());
     }
     if is_log {
         Arrangement::Log

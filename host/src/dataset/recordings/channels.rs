@@ -8,9 +8,13 @@ use crate::dataset::schema::Column;
 use crate::dataset::table::columns;
 use crate::error::{Parameter, Problem};
 use crate::output::text::quoted;
+use crate::read::heading::Heading;
 use crate::read::options::ReadOptions;
 use crate::read::recording::Doubt;
 use crate::read::recording::Recording;
+
+/// A column that counts does so at least this many times in a row, and keeps a value for as many rows.
+const COUNTED: usize = 5;
 
 /// The channels of a new model, whose means are yet to be found, and the file that gave them.
 pub fn choose(
@@ -82,6 +86,13 @@ pub fn choose(
             }
         }
     }
+    for recording in recordings.iter_mut() {
+        for (name, series) in recording.heading.names.iter().zip(&mut recording.series) {
+            if let (Some(series), (1.., doubt)) = (series, &votes[name]) {
+                series.doubt = series.doubt.take().or_else(|| doubt.clone());
+            }
+        }
+    }
     // A sketch prints its header only at the start, so some files may have missed it.
     let leader = recordings
         .iter()
@@ -96,11 +107,52 @@ pub fn choose(
         (column, doubt.clone().filter(|_| *lead >= 0))
     };
     let channels = columns::without_doubts(heading, candidates.into_iter().map(judged).collect())?;
+    let heading = &recordings[leader].heading;
+    for &column in channels.iter().filter(|_| channels.len() > 1) {
+        let counts = |recording| counts_stretches(recording, &heading.names[column]);
+        ensure!(
+            columns::is_trusted(heading, options, column) || !recordings.iter().all(counts),
+            counter_question(folder, heading, column)
+        );
+    }
     let names = channels.iter().map(|&column| &heading.names[column]);
     Ok((
         columns::describe(names, std::iter::empty()),
         heading.file.clone(),
     ))
+}
+
+/// Whether the column of this `name` holds whole numbers that last, and then go up or start again.
+/// Most steps are of one, but a take that went wrong may have been deleted.
+fn counts_stretches(recording: &Recording, name: &str) -> bool {
+    let column = recording.heading.names.iter().position(|own| own == name);
+    let series = column.and_then(|column| recording.series[column].as_ref());
+    let values = series
+        .into_iter()
+        .flat_map(|series| series.values.iter().flatten());
+    let values = Vec::from_iter(values.copied().filter(|value| !value.is_nan()));
+    let runs = Vec::from_iter(values.chunk_by(|a, b| a == b));
+    let count = |test: &dyn Fn(f64, f64) -> bool| {
+        let steps = runs.array_windows();
+        steps.filter(|[a, b]| test(a[0], b[0])).count()
+    };
+    let (ones, rises) = (count(&|a, b| b == a + 1.0), count(&|a, b| b > a));
+    let restarts = count(&|a, b| b < a && b == values[0]);
+    ones >= COUNTED * (restarts + 1)
+        && 4 * ones >= 3 * rises
+        && rises + restarts + 1 == runs.len()
+        && values.len() >= COUNTED * runs.len()
+        && values[0].fract() == 0.0
+}
+
+fn counter_question(folder: &str, heading: &Heading, column: usize) -> Problem {
+    let (title, argument) = (heading.title(column), heading.argument(column));
+    Problem::new(format!(
+        "{folder}: {title} counts stretches of rows, and may be no channel"
+    ))
+    .offer(Parameter::Group.is(&argument), "it numbers the takes")
+    .offer(Parameter::Ignore.is(&argument), "it is a slow clock")
+    .offer(Parameter::Use.is(&argument), "it is a channel")
 }
 
 /// Takes the `wanted` channels out of a recording. `owner` is what wants them. A set that `is_new` may

@@ -175,6 +175,10 @@ impl Knife {
                 counted(rows, "row")
             ))
             .advise("record more"),
+            None if is_log(recording) && recording.form == Form::Text => problem
+                .advise_with("give their length with", Parameter::Window.like("ROWS"))
+                .give(Parameter::Table)
+                .outcome("if each row is an example"),
             None => problem.advise_with("give their length with", Parameter::Window.like("ROWS")),
         })
     }

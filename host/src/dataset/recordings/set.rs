@@ -218,6 +218,7 @@ pub fn assemble(
         set.notes = condensed(set.notes);
         return Ok(set);
     }
+    let mut unlike = None;
     for ((mut recording, readings), cut) in recordings.into_iter().zip(readings).zip(cuts) {
         let (mut examples, rows) = match cut {
             Cut::Examples(examples) => (examples, recording.rows()),
@@ -234,6 +235,7 @@ pub fn assemble(
                 .outcome("to cut every file by length"),
             );
             examples.clear();
+            unlike = unlike.max(Some((rows, recording.heading.file.clone())));
         }
         set.add(&mut recording, &readings, examples, is_one_log, &mut losses);
         set.notes.append(&mut recording.heading.notes);
@@ -241,8 +243,22 @@ pub fn assemble(
 
     let lost = set.drop_empty_classes(model.map_or(0, |model| model.schema.classes.len()));
     // A log's brief labels are no loss, but a recording that was made for a class is.
+    let is_loss = !lost.is_empty() && arrangement != Arrangement::Log;
+    if let Some((rows, file)) = unlike.filter(|_| is_loss) {
+        bail!(
+            Problem::new(format!(
+                "{file} has {} where most files have about {usual}, which leaves no example of {}",
+                counted(rows, "row"),
+                listed(&lost)
+            ))
+            .offer(
+                Parameter::Window.is(usual.min(rows)),
+                "cuts every file into examples of one length"
+            )
+        );
+    }
     ensure!(
-        !set.examples.is_empty() && (lost.is_empty() || arrangement == Arrangement::Log),
+        !set.examples.is_empty() && !is_loss,
         Problem::new(match lost.iter().all(String::is_empty) {
             true => format!("{name} gives no whole example"),
             false => format!("{name} gives no whole example of {}", listed(&lost)),

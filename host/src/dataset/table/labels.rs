@@ -146,9 +146,44 @@ pub fn check_last(
             && !ids::distinct(sheet.cells(column))
     }));
     rivals.retain(|&column| varies(column) && options.task != Some(TaskKind::Regress));
+    let is_quantity = holds_quantities(sheet, last);
+    // A count after a quantity may be the time that is left.
+    let later = columns::candidates(sheet, options, None)?.into_iter();
+    rivals.extend(later.filter(|&column| {
+        is_quantity
+            && column > last
+            && ids::recognise(sheet, column) == Some(ids::Kind::Counter)
+            && !ids::is_named_as_id(&sheet.names[column])
+    }));
     rivals.push(last);
     ensure!(rivals.len() == 1, which_label(sheet, &rivals));
+    ensure!(
+        !(is_quantity && options.task.is_none() && is_one_of_a_series(sheet, last, features)),
+        Problem::new(format!(
+            "{}: its last column is named like the inputs, so it may have no labels",
+            sheet.file
+        ))
+        .offer(Parameter::Label.is(sheet.argument(last)), "a quantity")
+        .offer(Parameter::Task.is("anomaly"), "every row is normal")
+    );
     Ok(())
+}
+
+/// Whether two `features` have the name of `column` but for the same one letter, as `ax` and `ay` have that of `az`.
+fn is_one_of_a_series(sheet: &Sheet, column: usize, features: &[usize]) -> bool {
+    let without = |column: usize, place: usize| {
+        let mut letters = Vec::from_iter(sheet.names[column].chars());
+        (place < letters.len()).then(|| letters.remove(place))?;
+        Some(letters).filter(|rest| !rest.is_empty())
+    };
+    let has_two = |place: usize| {
+        let own = without(column, place);
+        let mut alike = features
+            .iter()
+            .filter(|&&other| without(other, place) == own);
+        own.is_some() && alike.nth(1).is_some()
+    };
+    sheet.has_header && (0..sheet.names[column].len()).any(has_two)
 }
 
 /// Leaves out the rows that lack one of the `labels`, with a note.
