@@ -111,6 +111,8 @@ def main() -> None:
             if args.change:
                 pair = changed(pair, CHANGES[args.change], Path(scratch))
             command = [str(args.mfld), "train", str(pair[0]), "--test", str(pair[1]), "--json", *args.options]
+            # A change can make a column's largest value look like a code for a missing one.
+            command += ["--missing", "none"]
             runs = list(pool.map(scores, ([*command, "--seed", str(seed)] for seed in range(args.seeds))))
             means.append(mean(runs))
             print(f"{name:12} {means[-1]}   worst {min(runs).accuracy:6.2f}", flush=True)
