@@ -27,6 +27,7 @@
 
 mod answer;
 mod body;
+mod body_file;
 mod channels;
 mod checksum;
 mod contents;

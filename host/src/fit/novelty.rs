@@ -21,6 +21,7 @@ const FEWEST_ROWS: u8 = 3;
 const DETECTOR_MARGIN: f64 = 4.0;
 /// A column that tells no class keeps this share of its weight, so that a fault in it still shows.
 const LEAST_SHARE: f64 = 0.125;
+const DISCOUNT_ONE: f64 = (1 << NoveltyModel::<f32>::DISCOUNT_BITS) as f64;
 /// The most numbers of a class that centres are fitted to.
 const MOST_CELLS: usize = 200_000;
 /// The most rows of a fold that the radii are set on.
@@ -40,10 +41,10 @@ pub struct Options {
 
 /// `nearest` is the network's class for each row, from which its strangeness will be measured.
 pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> Novelty {
-    let mut novelty = place(&pool.rows, options);
+    let mut novelty = place(&pool.rows, None, options);
     if !novelty.is_squared && novelty.centers.count() <= options.classes {
         options.most_centers = 0;
-        novelty = place(&pool.rows, options);
+        novelty = place(&pool.rows, None, options);
     }
     if options.keep >= 1.0 {
         novelty.radii.fill(0.0);
@@ -55,7 +56,12 @@ pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> N
             .held
             .iter()
             .step_by(split.held.len().div_ceil(MOST_HELD));
-        place(&pool.rows.select(&split.kept), options).with(|model| {
+        place(
+            &pool.rows.select(&split.kept),
+            Some(&novelty.discounts),
+            options,
+        )
+        .with(|model| {
             let scores = held.map(|&row| model.strangeness(nearest[row], pool.rows.row(row)));
             Vec::from_iter(scores.map(|score| f64::from(score).powf(1.0 / f64::from(power))))
         })
@@ -97,7 +103,10 @@ fn guessed<N: Number>(rows: &Rows<N>, options: Options, mut novelty: Novelty) ->
 }
 
 /// The weights and the centres, with radii that are right but for a factor.
-fn place<N: Number>(rows: &Rows<N>, options: Options) -> Novelty {
+///
+/// A fold takes the whole's `discounts`. Where no column tells the classes apart its own would be chance, and
+/// its distances would not be on the whole's scale.
+fn place<N: Number>(rows: &Rows<N>, discounts: Option<&[u8]>, options: Options) -> Novelty {
     let Options {
         classes,
         is_detector,
@@ -117,7 +126,10 @@ fn place<N: Number>(rows: &Rows<N>, options: Options) -> Novelty {
         ..Novelty::none(rows.inputs, classes)
     };
     if !is_detector {
-        discount(&mut novelty, &rows);
+        novelty.discounts = discounts.map_or_else(|| fit_discounts(&rows, classes), <[u8]>::to_vec);
+        for (weight, &discount) in novelty.weights.iter_mut().zip(&novelty.discounts) {
+            *weight /= 1.0 + f64::from(discount) / DISCOUNT_ONE;
+        }
     }
     let blank = novelty.clone();
     for class in 0..classes {
@@ -168,8 +180,7 @@ fn weigh_within_centers<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
 
 /// What tells the known classes apart is likely to tell another from them. So a column's weight falls with the
 /// spread between classes over that within them, as a share of the best column's. A constant one keeps its own.
-fn discount<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
-    let classes = novelty.radii.len();
+fn fit_discounts<N: Number>(rows: &Rows<N>, classes: usize) -> Vec<u8> {
     let members: Vec<Vec<usize>> = (0..classes).map(|class| rows.of_class(class)).collect();
     let telling = |column: usize| {
         let squares = |own: &[usize]| {
@@ -186,15 +197,11 @@ fn discount<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
         .iter()
         .flatten()
         .fold(f64::MIN_POSITIVE, |best, &ratio| best.max(ratio));
-    let (inputs, one) = (
-        novelty.weights.iter_mut().zip(&mut novelty.discounts),
-        f64::from(1 << NoveltyModel::<N>::DISCOUNT_BITS),
-    );
-    for ((weight, discount), ratio) in inputs.zip(ratios) {
+    let discount = |ratio: Option<f64>| {
         let share = ratio.map_or(1.0, |ratio| (ratio / best).max(LEAST_SHARE));
-        *discount = (one / share - one).round() as u8;
-        *weight *= one / (one + f64::from(*discount));
-    }
+        (DISCOUNT_ONE / share - DISCOUNT_ONE).round() as u8
+    };
+    ratios.into_iter().map(discount).collect()
 }
 
 /// At `most` this many rows of each class, with its columns clamped a `margin` of their bulk's width beyond it.

@@ -147,7 +147,8 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
     }
 
     /// Widens a class's radius to hold the rows around a `center` that was merged away, which lay within
-    /// `radius` of it. In many inputs, such a row's two distances add as the sides of a right triangle do.
+    /// `radius` of it. Such a row's two distances add as a triangle's sides do. At a right angle it
+    /// would refuse more rows than the centres did, and in a straight line it would refuse nothing.
     pub(crate) fn widen(&mut self, class: u8, center: &[N], radius: N::Sum) {
         let (moved, old) = (
             self.view().distance(class, center).soft_float(),
@@ -155,7 +156,7 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
         );
         let wanted = N::Sum::nearest(match self.is_squared {
             true => old + moved,
-            false => (old * old + moved * moved).sqrt(),
+            false => (old * (old + moved) + moved * moved).sqrt(),
         });
         if let Some(own) = self.radii.get_mut(usize::from(class))
             && old > SoftFloat::ZERO
