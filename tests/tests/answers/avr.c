@@ -44,7 +44,7 @@ int main(void)
         for (int column = 0; column < NAME(COLUMNS); column++) {
             values[column] = MFLD_READ(rows[row][column]);
         }
-        name(answer) answer;
+        name(answer) answer = {0};
         int label = ask(values, &answer);
         if (label != NAME(WAITING)) {
             printf("<answer %d %ld", label, (long)answer.strangeness);
