@@ -123,6 +123,6 @@ impl fmt::Display for Table<'_> {
 pub fn show(image: &Image, tally: &Tally) -> Result<()> {
     let functions = &by_function(image, tally)?;
     let unit = 1e3;
-    eprintln!("in thousands:\n{}", Table { functions, unit });
+    host::command::terminal::progress(format_args!("in thousands:\n{}", Table { functions, unit }));
     Ok(())
 }

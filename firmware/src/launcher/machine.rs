@@ -162,7 +162,7 @@ impl<'a> Machine<'a> {
         let image = self.image;
         let board = image.board.name;
         self.run_with(listen, |stdout| {
-            decode_log(image, stdout, |line| eprintln!("[{board}] {line}"))
+            decode_log(image, stdout, |line| host::command::terminal::progress(format_args!("[{board}] {line}")))
         })?;
         Ok(postcard::from_bytes(&self.read(REPLY)?)?)
     }

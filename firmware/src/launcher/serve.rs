@@ -268,7 +268,7 @@ pub fn run(firmware: &Firmware, machine: Machine<'_>, args: &Args) -> Result<()>
         );
     }
     decode_log(&firmware.image, &mut served.log, |line| {
-        eprintln!("[{name}] {line}")
+        terminal::progress(format_args!("[{name}] {line}"))
     })?;
     bail!("{name} stopped")
 }

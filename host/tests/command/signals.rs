@@ -295,6 +295,26 @@ fn gestures_are_found_however_their_examples_were_recorded() {
 }
 
 #[test]
+fn slack_around_the_examples_does_not_join_gestures_that_follow_closely() {
+    let (folder, mut noise) = (Folder::new(), Noise::new(11));
+    folder.recordings("slack", |class| {
+        let take = |take: usize| {
+            let [lead, tail] = [7, 11].map(|step| idle(&mut noise, 10 + take * step % 20 * 12));
+            [lead, gesture(&mut noise, class), tail].concat()
+        };
+        (0..20).map(take).collect()
+    });
+    let mut stretches = vec![(idle(&mut noise, 200), "idle")];
+    for turn in 0..12 {
+        stretches.push((gesture(&mut noise, turn % 3), ["a", "b", "c"][turn % 3]));
+        stretches.push((idle(&mut noise, 80), "idle"));
+    }
+    folder.log("log.csv", &stretches);
+    folder.run("train slack --out m.mfld");
+    assert_eq!(folder.events("m.mfld log.csv"), json!([12, 0, 0]));
+}
+
+#[test]
 fn a_log_is_cut_into_windows_only_if_its_rows_say_little() {
     let (folder, mut noise) = (Folder::new(), Noise::new(5));
     let mut log = |name: &str, pitches: [f64; 2], gap: f64| {

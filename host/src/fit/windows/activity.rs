@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 /// For each channel and each whole block of rows, the readings' mean distance from the mean of the block before.
+/// The first block takes its own mean, since one noisy reading in its place would look like movement.
 pub struct Activity(pub Vec<Vec<f64>>);
 
 impl Activity {
     pub fn of(values: &[f64], channels: usize, block: usize) -> Self {
         let of_channel = |channel: usize| {
-            let mut base = values.get(channel).copied().unwrap_or(0.0);
+            let mut before = None;
             let of_block = |rows: &[f64]| {
                 let own = rows[channel..].iter().step_by(channels);
-                let distance: f64 = own.clone().map(|value| (value - base).abs()).sum();
-                base = own.sum::<f64>() / block as f64;
-                distance / block as f64
+                let mean = own.clone().sum::<f64>() / block as f64;
+                let base = before.replace(mean).unwrap_or(mean);
+                own.map(|value| (value - base).abs()).sum::<f64>() / block as f64
             };
             values
                 .chunks_exact(channels * block)

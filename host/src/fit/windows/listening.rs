@@ -183,15 +183,18 @@ fn for_gestures(
         Timing::gestures(set.typical_rows()),
         |counts: &[usize], share: f64| rank(counts.iter().copied(), share) as u32,
     );
+    let mut slack = 0.5;
     if let (shortest, longest) = (rows(&lengths, 0.02), rows(&lengths, 0.95))
         && longest > shortest + shortest / 8
     {
         (timing.shortest, timing.longest, timing.hop) = (shortest, longest, longest);
+        // Where the slack varies, a little serves as well, and reaches into no other gesture.
+        slack = 0.25;
     }
     if !still.is_empty() {
         timing.gate = Gate::GESTURES_AND_REST;
     }
-    (timing.lead, timing.tail) = (rows(&leads, 0.5), rows(&tails, 0.5));
+    (timing.lead, timing.tail) = (rows(&leads, slack), rows(&tails, slack));
     timing.hold = timing.hold.max(rows(&pauses, 0.98) + timing.block);
     timing.least = (rows(&spans, 0.02) / 2).max(timing.block);
     (!lengths.is_empty() && timing.is_sound()).then_some((timing, thresholds))
