@@ -371,7 +371,7 @@ typedef struct mfld_settings {
     uint8_t residual_sampling;
     // The share of each label that is spread over all classes: 0 to 0.5.
     float smoothing;
-    // If not 0, a run that has stopped improving after so many steps, or after a doubling of them, ends
+    // If not 0, a run that has stopped improving after this many steps, or after a doubling of them, ends
     // at twice that. It needs `residual_sampling`, and a `linear_schedule` of 2.
     uint32_t patience;
 } mfld_settings;
@@ -386,9 +386,9 @@ typedef struct mfld_stream {
 typedef struct mfld_timing {
     // One of MFLD_GATE_*.
     uint32_t gate;
-    // The gate looks at so many rows at once: a power of two, up to 512.
+    // The gate looks at this many rows at once: a power of two, up to 512.
     uint32_t block;
-    // It closes after so many quiet rows.
+    // It closes after this many quiet rows.
     uint32_t hold;
     // A movement of fewer rows gets no window.
     uint32_t least;
@@ -397,7 +397,7 @@ typedef struct mfld_timing {
     // It ends so long after the movement, but has from `shortest` to `longest` rows.
     uint32_t tail;
     uint32_t shortest;
-    // A stream keeps so many rows.
+    // A stream keeps this many rows.
     uint32_t longest;
     // From the start of one window to that of the next, while the gate stays open.
     uint32_t hop;
@@ -672,7 +672,7 @@ mfld_status mfld_learner_release(struct mfld_learner *learner);
 // `mstatus.VS`.
 void mfld_assume_riscv_vectors(void);
 
-// The settings that `mfld train` takes for a table of so many rows, but for a fixed number of steps.
+// The settings that `mfld train` takes for a table of this many rows, but for a fixed number of steps.
 // To stop as it does, set `patience` to a quarter of `steps`, and then multiply `steps` by 4.
 struct mfld_settings mfld_default_settings(size_t rows);
 
@@ -793,10 +793,10 @@ mfld_status mfld_stream_estimate_i16(struct mfld_stream *stream,
                                      size_t outputs,
                                      size_t *estimated);
 
-// For gestures of up to so many rows. Each gets one window, from its start.
+// For gestures of up to this many rows. Each gets one window, from its start.
 struct mfld_timing mfld_gesture_timing(size_t rows);
 
-// For states that last for many windows of so many rows. Those overlap by three quarters.
+// For states that last for many windows of this many rows. Those overlap by three quarters.
 struct mfld_timing mfld_state_timing(size_t rows);
 
 // Starts a network of random particles. `memory` needs MFLD_TRAINER_BYTES() and may hold anything.

@@ -67,12 +67,12 @@ pub struct Settings {
     pub residual_sampling: u8,
     /// The share of each label that is spread over all classes: 0 to 0.5.
     pub smoothing: f32,
-    /// If not 0, a run that has stopped improving after so many steps, or after a doubling of them, ends
+    /// If not 0, a run that has stopped improving after this many steps, or after a doubling of them, ends
     /// at twice that. It needs `residual_sampling`, and a `linear_schedule` of 2.
     pub patience: u32,
 }
 
-/// The settings that `mfld train` takes for a table of so many rows, but for a fixed number of steps.
+/// The settings that `mfld train` takes for a table of this many rows, but for a fixed number of steps.
 /// To stop as it does, set `patience` to a quarter of `steps`, and then multiply `steps` by 4.
 #[unsafe(no_mangle)]
 pub extern "C" fn mfld_default_settings(rows: usize) -> Settings {

@@ -23,9 +23,9 @@ const _: () = assert!(
 pub struct Timing {
     /// One of MFLD_GATE_*.
     pub gate: u32,
-    /// The gate looks at so many rows at once: a power of two, up to 512.
+    /// The gate looks at this many rows at once: a power of two, up to 512.
     pub block: u32,
-    /// It closes after so many quiet rows.
+    /// It closes after this many quiet rows.
     pub hold: u32,
     /// A movement of fewer rows gets no window.
     pub least: u32,
@@ -34,7 +34,7 @@ pub struct Timing {
     /// It ends so long after the movement, but has from `shortest` to `longest` rows.
     pub tail: u32,
     pub shortest: u32,
-    /// A stream keeps so many rows.
+    /// A stream keeps this many rows.
     pub longest: u32,
     /// From the start of one window to that of the next, while the gate stays open.
     pub hop: u32,
@@ -65,13 +65,13 @@ macro_rules! conversion {
 conversion!(Timing => field::Timing, Gate);
 conversion!(field::Timing => Timing, |gate: Gate| gate.0);
 
-/// For gestures of up to so many rows. Each gets one window, from its start.
+/// For gestures of up to this many rows. Each gets one window, from its start.
 #[unsafe(no_mangle)]
 pub extern "C" fn mfld_gesture_timing(rows: usize) -> Timing {
     field::Timing::gestures(rows).into()
 }
 
-/// For states that last for many windows of so many rows. Those overlap by three quarters.
+/// For states that last for many windows of this many rows. Those overlap by three quarters.
 #[unsafe(no_mangle)]
 pub extern "C" fn mfld_state_timing(rows: usize) -> Timing {
     field::Timing::states(rows).into()

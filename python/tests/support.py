@@ -34,7 +34,7 @@ def blobs(rows: int = 150, seed: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def tones(pitches: np.ndarray, seed: int = 0) -> np.ndarray:
-    """Windows of two channels and 64 rows, with so many cycles in each."""
+    """Windows of two channels and 64 rows, with this many cycles in each."""
     random = np.random.default_rng(seed)
     phases = random.uniform(0, 2 * np.pi, size=(len(pitches), 2, 1))
     waves = np.sin(2 * np.pi * pitches[:, None, None] * np.arange(64) / 64 + phases)

@@ -36,7 +36,7 @@ impl<'a> Patterns<'a> {
         }
     }
 
-    /// The words for so many signs.
+    /// The words for this many signs.
     pub fn len(height: usize, depth: usize) -> usize {
         height * depth.div_ceil(PASS_SIGNS)
     }

@@ -111,7 +111,7 @@ impl Reader<'_> {
 }
 
 impl Parser<'_> {
-    /// Fills `outputs` from their section, which must have just so many. Without one they are plain.
+    /// Fills `outputs` from their section, which must have exactly as many. Without one they are plain.
     pub fn outputs(&mut self, outputs: &mut [Output]) {
         outputs.fill(Output::PLAIN);
         self.whole::<f32>(Tag::OUTPUTS, bytemuck::must_cast_slice_mut(outputs));

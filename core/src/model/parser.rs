@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
         is_there && self.is_sound()
     }
 
-    /// Fills `numbers` from a section that must have just so many, and says whether it is there.
+    /// Fills `numbers` from a section that must have exactly as many, and says whether it is there.
     #[inline]
     pub fn whole<T: Pod>(&mut self, tag: Tag, numbers: &mut [T]) -> bool {
         let is_there = self.sized(tag, size_of_val(numbers));

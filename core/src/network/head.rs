@@ -17,7 +17,7 @@ pub enum Head {
 }
 
 impl Head {
-    /// The scores that so many classes need.
+    /// The scores that this many `classes` need.
     pub const fn outputs(self, classes: usize) -> usize {
         match self {
             Self::Logistic => 1,
@@ -57,7 +57,7 @@ pub struct Loss {
 }
 
 impl Loss {
-    /// No loss yet, over so many rows.
+    /// No loss yet, over this many `rows`.
     pub(crate) const fn over(rows: usize) -> Self {
         Self {
             likelihood: SoftFloat::ONE,
@@ -65,7 +65,7 @@ impl Loss {
         }
     }
 
-    /// One with this mean, up to 128: so many halvings of the likelihood, over a million rows.
+    /// One with this mean, up to 128: this many halvings of the likelihood, over a million rows.
     pub(crate) fn of(mean: SoftFloat) -> Self {
         const ROW_BITS: i32 = 20;
         const LOG2_E: SoftFloat = SoftFloat::from_f32(core::f32::consts::LOG2_E);

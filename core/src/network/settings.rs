@@ -82,7 +82,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The defaults for a table of so many training rows. With more rows a run may last longer, and
+    /// The defaults for a table of this many training rows. With more rows a run may last longer, and
     /// its scores may grow larger.
     pub const fn for_rows(rows: usize) -> Self {
         let count = within(rows, 1, 1 << 24);
@@ -138,7 +138,7 @@ impl Settings {
         }
     }
 
-    /// The defaults for a regressor of so many rows. Its steps are always uniform.
+    /// The defaults for a regressor of this many `rows`. Its steps are always uniform.
     pub const fn for_values(rows: usize) -> Self {
         let count = within(rows, 16, 1 << 24);
         // A few rows are to be joined by a plain curve, and a wide start or long steps leave bends between them.
@@ -179,7 +179,7 @@ impl Settings {
         Self { seed, ..self }
     }
 
-    /// Makes a run take exactly so many [`steps`](Self::steps).
+    /// Makes a run take exactly this many [`steps`](Self::steps).
     pub const fn with_steps(self, steps: u32) -> Self {
         Self {
             steps,

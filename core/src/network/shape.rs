@@ -91,7 +91,7 @@ impl Shape {
         }
     }
 
-    /// A network that estimates so many quantities, and learns from [`ValueSamples`](crate::ValueSamples).
+    /// A network that estimates this many quantities, and learns from [`ValueSamples`](crate::ValueSamples).
     pub const fn regressor(inputs: usize, particles: usize, outputs: u16) -> Self {
         Self {
             regresses: true,

@@ -43,7 +43,7 @@ impl Grid {
         self.point + self.zoom as i32
     }
 
-    /// The difference between readings that are so many counts apart.
+    /// The difference between readings that are this many `counts` apart.
     pub const fn span(&self, counts: SoftFloat) -> SoftFloat {
         counts.shifted(-self.log2_counts())
     }

@@ -190,7 +190,7 @@ impl Exact {
         Self::new(aligned(self) - aligned(other), exponent)
     }
 
-    /// To so many bits, with ties to even.
+    /// To this many `bits`, with ties to even.
     fn rounded(self, bits: u32) -> Self {
         let (shift, size) = (62 - bits, self.mantissa.abs());
         let size = (size + (1 << (shift - 1)) - 1 + (size >> shift & 1)) >> shift;

@@ -71,7 +71,7 @@ impl<'a, N: Number> Block<'a, N> {
     }
 }
 
-/// The items of the `index`th of so many even `parts` of `len`. With too few, parts share them.
+/// The items of the `index`th of this many even `parts` of `len`. With too few, parts share them.
 #[inline(never)]
 pub fn part(index: usize, parts: usize, len: usize) -> core::ops::Range<usize> {
     let edge = |index: usize| crate::math::divide((index * len) as u32, parts as u32) as usize;

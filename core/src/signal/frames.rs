@@ -101,7 +101,7 @@ impl<N: Number> Spectrum<'_, N> {
     }
 }
 
-/// From a band's power, summed over so many frames, to the square of the size of a sine that has it.
+/// From a band's power, summed over this many `frames`, to the square of the size of a sine that has it.
 pub fn mean_square(size: Size, power: SoftFloat, frames: usize) -> SoftFloat {
     power.shifted(2 - 2 * log2_len(size) as i32) / SoftFloat::from_count(frames)
 }

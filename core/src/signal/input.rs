@@ -27,7 +27,7 @@ pub enum Measure {
     Spread,
     /// log₂ of such a difference, with [`OCTAVE_BITS`](Self::OCTAVE_BITS) after the point.
     Octaves,
-    /// A number without a unit, with so many bits after the point.
+    /// A number without a unit, with this many bits after the point.
     Pure(i32),
 }
 

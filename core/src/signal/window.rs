@@ -149,7 +149,7 @@ struct Part<N: Number> {
 }
 
 impl<N: Number> Extractor<N> {
-    /// For memory of so many words.
+    /// For memory of this many `words`.
     #[inline(always)]
     pub fn new(shape: WindowShape, words: usize) -> Result<Self, Error> {
         shape.check::<N>()?;

@@ -17,7 +17,7 @@ use crate::pipeline::Scaler;
 
 /// Batches that a step draws.
 const DRAWN_BATCHES: usize = 4;
-/// Kept rows go through the network in pieces of at most so many, and each piece moves it.
+/// Kept rows go through the network in pieces of at most this many, and each piece moves it.
 pub(super) const PIECE: usize = 16;
 /// However easy a row was, it is looked at again on one draw in 2⁴.
 const TOP_LEVEL: u8 = 4;

@@ -162,7 +162,7 @@ impl<N: Number> Gather<N> for ValueSamples<'_, N> {
     }
 }
 
-/// Replaces each score by its error, clipped to ±1 and halved so many times: the slope of Huber's loss.
+/// Replaces each score by its error, clipped to ±1 and halved this many times: the slope of Huber's loss.
 /// Returns that loss, and the clipped errors' mean size.
 #[inline(never)]
 pub(super) fn to_errors<N: Number>(

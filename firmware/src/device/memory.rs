@@ -85,7 +85,7 @@ pub fn image_end() -> usize {
     (&raw const __sidata).addr() + ((&raw const __edata).addr() - (&raw const __sdata).addr())
 }
 
-/// Makes the link fail unless the statics leave so many bytes of RAM free.
+/// Makes the link fail unless the statics leave this many bytes of RAM free.
 #[macro_export]
 macro_rules! needs_free_ram {
     ($bytes:expr) => {

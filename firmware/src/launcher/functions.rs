@@ -6,6 +6,7 @@ use std::fmt;
 
 use addr2line::gimli::{self, Dwarf, EndianSlice, LittleEndian};
 use anyhow::Result;
+use host::command::terminal;
 use object::{Object, ObjectSection};
 
 use super::cost::{Cost, Tally};
@@ -123,6 +124,6 @@ impl fmt::Display for Table<'_> {
 pub fn show(image: &Image, tally: &Tally) -> Result<()> {
     let functions = &by_function(image, tally)?;
     let unit = 1e3;
-    host::command::terminal::progress(format_args!("in thousands:\n{}", Table { functions, unit }));
+    terminal::progress(format_args!("in thousands:\n{}", Table { functions, unit }));
     Ok(())
 }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use defmt_decoder::{DecodeError, Table};
 use host::boards::Board;
 use host::command::options;
+use host::command::terminal;
 use serde::{Serialize, de::DeserializeOwned};
 use tempfile::TempDir;
 
@@ -162,7 +163,9 @@ impl<'a> Machine<'a> {
         let image = self.image;
         let board = image.board.name;
         self.run_with(listen, |stdout| {
-            decode_log(image, stdout, |line| host::command::terminal::progress(format_args!("[{board}] {line}")))
+            decode_log(image, stdout, |line| {
+                terminal::progress(format_args!("[{board}] {line}"))
+            })
         })?;
         Ok(postcard::from_bytes(&self.read(REPLY)?)?)
     }

@@ -18,7 +18,7 @@ const SCHEDULES: &[(&str, StepSchedule, &str)] = &[
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Dynamics", allow_negative_numbers = true)]
 pub struct Dynamics {
-    /// Take exactly so many steps
+    /// Take exactly this many steps
     #[arg(long, value_name = "T")]
     pub steps: Option<u32>,
     /// Chooses the starting particles, the batches and the noise

@@ -262,7 +262,7 @@ pub struct Reading {
     /// Classify each row alone, even if DATA looks like a sensor's log
     #[arg(long, conflicts_with = "window")]
     table: bool,
-    /// Each line is a whole signal, in which so many axes take turns [default: detected]
+    /// Each line is a whole signal, in which this many axes take turns [default: detected]
     #[arg(long, value_name = "COUNT")]
     axes: Option<usize>,
     /// What in a recording's path is its class [default: detected]

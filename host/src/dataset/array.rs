@@ -41,7 +41,7 @@ impl Array {
     /// What messages call it.
     pub const NAME: &str = NAME;
 
-    /// `values` are row after row. With a `window`, each so many rows are one example.
+    /// `values` are row after row. With a `window`, each `window` rows are one example.
     pub fn new(values: Vec<f64>, columns: usize, window: Option<usize>) -> Result<Self> {
         ensure!(
             !values.is_empty() && values.len().is_multiple_of(columns * window.unwrap_or(1)),

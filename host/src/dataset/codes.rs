@@ -13,11 +13,11 @@ use crate::read::options::{NO_CODE, ReadOptions};
 const FEWEST_VALUES: usize = 20;
 /// So many different values at each end of a column may be codes.
 const MOST_CODES: usize = 3;
-/// A code is written at least so often, and in one row of so many. A long tail's end may repeat by chance.
+/// A code is written at least so often, and in one row of this many. A long tail's end may repeat by chance.
 const FEWEST_REPEATS: (usize, usize) = (3, 100);
-/// A rarer one lies so many times the others' range from them.
+/// A rarer one lies this many times the others' range from them.
 const FAR: f64 = 10.0;
-/// One label ruins a regressor if it lies so many times the others' range from them.
+/// One label ruins a regressor if it lies this many times the others' range from them.
 const RUINOUS: f64 = 3.0;
 
 #[derive(Clone, Copy, PartialEq)]

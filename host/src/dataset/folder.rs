@@ -34,7 +34,7 @@ const CUSTOMARY: [&str; 7] = [
 ];
 const DEEPEST: usize = 8;
 const MAX_FILES: usize = 1_000_000;
-/// One broken file among so many is left out. More mean that they are being misread.
+/// One broken file among this many is left out. More mean that they are being misread.
 const FILES_PER_FAULT: usize = 20;
 
 /// DATA, or the parts for training and for testing that lie side by side in it.

@@ -70,7 +70,7 @@ impl<N: Number> Rows<N> {
         values
     }
 
-    /// The rows of each of so many classes.
+    /// The rows of each of this many `classes`.
     pub fn counts(&self, classes: usize) -> Vec<usize> {
         let mut counts = vec![0; classes];
         self.labels

@@ -124,7 +124,7 @@ fn session(gestures: &[&Gesture], has_labels: bool, seed: u64) -> String {
     text
 }
 
-/// Writes a motor's vibration at 8 kHz: so many seconds in each state in turn, of which 0 is off.
+/// Writes a motor's vibration at 8 kHz: this many seconds in each state in turn, of which 0 is off.
 fn write_motor(path: &Path, states: &[(usize, f64)], seed: u64) -> waveadapter::Result<()> {
     const RATE: f64 = 8000.0;
     let (mut bytes, mut jitter) = (Vec::new(), jitter(seed));

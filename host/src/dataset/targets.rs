@@ -11,7 +11,7 @@ use crate::output::text::{counted, quoted};
 use crate::read::limits::{MAX_CLASSES, MAX_MAGNITUDE};
 use crate::read::names::tidy;
 
-/// Features are chosen by how well they tell classes, so a quantity of many values is cut into so many.
+/// Features are chosen by how well they tell classes, so a quantity of many values is cut into this many.
 const LEVELS: usize = 8;
 
 /// What a model is to say of each example.

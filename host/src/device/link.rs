@@ -21,7 +21,7 @@ const WAITS: [Duration; 5] = [
     Duration::from_secs(8),
 ];
 
-/// After a frame had to be sent again, so many requests wake the board first.
+/// After a frame had to be sent again, this many requests wake the board first.
 const WARY_REQUESTS: u32 = 32;
 
 /// The pieces of work in one request: enough to hide the line's delay, and few enough for a slow

@@ -7,7 +7,7 @@ use super::{COLOURS, FONT, printable, span, tick};
 
 const PANEL: (u32, u32) = (320, 150);
 const LEGEND_HEIGHT: u32 = 30;
-/// A longer line is drawn by the extremes of so many pieces.
+/// A longer line is drawn by the extremes of this many pieces.
 const MOST_PIECES: usize = 300;
 
 pub struct Panels {
@@ -77,7 +77,7 @@ pub fn panels(Panels { names, rows }: &Panels) -> Result<String> {
     Ok(svg)
 }
 
-/// A line by the extremes of at most so many pieces.
+/// A line by the extremes of at most this many `pieces`.
 pub(super) fn outline(values: &[f64], pieces: usize) -> Vec<(f64, f64)> {
     let length = values.len().div_ceil(pieces);
     let extremes = values

@@ -10,7 +10,7 @@ use super::{COLOURS, FONT, printable, span, tick};
 
 const STRIP: (u32, u32) = (1200, 190);
 const LEGEND_HEIGHT: u32 = 30;
-/// A strip has about so many stretches, and a plot at most so many strips.
+/// A strip has about this many stretches, and a plot at most this many strips.
 const STRETCHES_PER_STRIP: usize = 12;
 const MOST_STRIPS: usize = 12;
 const PIECES: usize = 1000;

@@ -11,7 +11,7 @@ use crate::error::Parameter;
 /// What firmware prints for a number that it cannot.
 const FAILURES: [&str; 4] = ["ovf", "inf", "-inf", "-nan"];
 
-/// Whether so many broken lines mean that the file has been misread, or its port is too bad to trust.
+/// Whether this many `broken` lines mean that the file has been misread, or its port is too bad to trust.
 pub fn is_too_much(broken: usize, lines: usize) -> bool {
     broken > 2 && 20 * broken > lines
 }

@@ -2,7 +2,7 @@
 
 /// By default it does nothing, as `()` does.
 pub trait Watcher: Sync {
-    /// A piece of work with so many parts begins.
+    /// A piece of work with this many parts begins.
     fn start(&self, _title: &str, _parts: u64) {}
 
     /// So many of its parts are done. Training also gives its recent loss.

@@ -13,7 +13,7 @@ use host::runtime::watch::Watcher;
 use crate::made_up::Noise;
 use crate::support::Folder;
 
-/// Ctrl-C, after training has asked so many times.
+/// Ctrl-C, after training has asked this many times.
 struct StopAfter(AtomicUsize);
 
 impl Watcher for StopAfter {

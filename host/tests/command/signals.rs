@@ -20,7 +20,7 @@ fn hum(noise: &mut Noise, class: usize, rows: usize, offset: f64) -> Vec<f64> {
         .collect()
 }
 
-/// A swing of so many half cycles, between still ends.
+/// A swing of this many half cycles, between still ends.
 fn gesture(noise: &mut Noise, class: usize) -> Vec<f64> {
     let size = 1.0 + 0.1 * noise.next();
     let swing = |row: usize| {

@@ -21,7 +21,7 @@ fn recall(folder: &Folder, model: &str, data: &str, digit: &str, is_own: bool) -
     recalls.iter().sum::<f64>() / recalls.len() as f64
 }
 
-/// Copies up to so many of the rows that are of a digit, or that are not.
+/// Copies up to this many of the rows that are of a digit, or that are not.
 fn copy(folder: &Folder, [from, to]: [&str; 2], digit: &str, is_own: bool, most: usize) {
     let text = String::from_utf8(folder.read(from)).unwrap();
     let (header, rows) = text.split_once('\n').unwrap();

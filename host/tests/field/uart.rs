@@ -67,7 +67,7 @@ impl embedded_io::Write for Uart {
     }
 }
 
-/// Whether a busy firmware answers a long request after so many zeros, on a UART that holds `room` bytes.
+/// Whether a busy firmware answers a long request after this many `zeros`, on a UART that holds `room` bytes.
 fn is_answered(room: usize, zeros: usize) -> bool {
     let (mut server, mut frame) = (server::<i16, _>(PLAN, &Chip::new(4096)), Frame::new());
     frame.encode(1, &Request::Rows(&[7; 192])).unwrap();

@@ -18,7 +18,7 @@ const ROWS: [(f32, u8); 3] = [(1.0, 1), (1.0, 1), (-1.0, 0)];
 const REACH: f64 = 6.0;
 const BINS: usize = 24;
 const POINTS_A_BIN: usize = 10;
-/// Sampling alone puts about 0.01 between a histogram of so many particles and its density.
+/// Sampling alone puts about 0.01 between a histogram of this many particles and its density.
 const TOLERANCE: f64 = 0.025;
 
 /// The total variation between the histogram of w and the Gibbs density, when the noise has

@@ -17,7 +17,7 @@ fn signal(channels: usize, rows: usize, level: f64, size: f64) -> Vec<i16> {
     (0..channels * rows).map(reading).collect()
 }
 
-/// The features of `readings`, taken so many rows at a time.
+/// The features of `readings`, taken this many rows at a time.
 fn features<N: Number>(shape: WindowShape, readings: &[i16], at_once: usize) -> Vec<f64> {
     let readings: Vec<N> = readings
         .iter()

@@ -16,7 +16,7 @@ fn part(index: usize, parts: usize, len: usize) -> Range<usize> {
     start..((index + 1) * len / parts).max(start + 1)
 }
 
-/// For each frame of `len` rows, the squared size of the sine in each of up to so many bands.
+/// For each frame of `len` rows, the squared size of the sine in each of up to this many `bands`.
 fn frames(values: &[f64], len: usize, bands: usize) -> Vec<Vec<f64>> {
     let mut values = values.to_vec();
     values.resize(values.len().max(len), values[values.len() - 1]);

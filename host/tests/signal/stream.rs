@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 const WINDOW: WindowShape = WindowShape::new(1, 64);
 
-/// Stretches of so many rows that swing by so much.
+/// Stretches of this many rows that swing by so much.
 fn rows(stretches: &[(usize, i16)]) -> Vec<i16> {
     let sizes = stretches.iter().flat_map(|&(rows, size)| vec![size; rows]);
     sizes

@@ -39,7 +39,7 @@ impl Sketchbook {
         .succeeds();
     }
 
-    /// Compiles a sketch of the gestures against `Arduino.h` here, to end after so many lines.
+    /// Compiles a sketch of the gestures against `Arduino.h` here, to end after this many `lines`.
     fn compile(&self, compiler: &str, sketch: &str, lesson: &str, lines: usize) -> Command {
         let mut command = self.command(
             compiler,

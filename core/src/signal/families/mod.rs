@@ -172,7 +172,7 @@ impl From<Family> for Families {
     }
 }
 
-/// The channel of a feature, where each has so many, and its place among those.
+/// The channel of a feature, where each has this many, and its place among those.
 fn place(index: usize, each: usize) -> (usize, usize) {
     let channel = index.checked_div(each).unwrap_or(0);
     (channel, index - channel * each)

@@ -5,7 +5,7 @@ use super::{Gate, Timing};
 /// What is to be done next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// Classify so many rows from `start`. They are part of a stretch that began at `since`.
+    /// Classify this many rows from `start`. They are part of a stretch that began at `since`.
     Window { start: u64, rows: u32, since: u64 },
     /// The stretch has ended before this row.
     End(u64),

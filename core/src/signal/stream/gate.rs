@@ -12,7 +12,7 @@ use crate::math::{Accumulator, NumberKind, SoftFloat};
 
 /// A floor rises by 2⁻⁸ a block, so it takes some ten windows to double.
 const RISE_LOG2: u32 = 8;
-/// A floor is first set by so many blocks, since one alone may be far too quiet.
+/// A floor is first set by this many blocks, since one alone may be far too quiet.
 const SETTLING_BLOCKS: u64 = 4;
 
 /// When a stream's gate is open.

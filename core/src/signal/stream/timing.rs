@@ -14,9 +14,9 @@ use crate::signal::WindowShape;
 pub struct Timing {
     /// The rule of the gate.
     pub gate: Gate,
-    /// The gate looks at so many rows at once: a power of two, up to 512.
+    /// The gate looks at this many rows at once: a power of two, up to 512.
     pub block: u32,
-    /// It closes after so many quiet rows.
+    /// It closes after this many quiet rows.
     pub hold: u32,
     /// A movement of fewer rows gets no window.
     pub least: u32,
@@ -26,7 +26,7 @@ pub struct Timing {
     pub tail: u32,
     /// The fewest rows in a window.
     pub shortest: u32,
-    /// The most rows in a window. A stream keeps so many.
+    /// The most rows in a window. A stream keeps this many.
     pub longest: u32,
     /// From the start of one window to that of the next, while the gate stays open.
     pub hop: u32,
@@ -35,7 +35,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// For gestures of up to so many rows. Each gets one window, from its start.
+    /// For gestures of up to this many `rows`. Each gets one window, from its start.
     pub const fn gestures(rows: usize) -> Self {
         let rows = within(rows, 2, WindowShape::MAX_ROWS);
         // A sixteenth of the rows, from 4 to 512, but at most a quarter of them.
@@ -60,7 +60,7 @@ impl Timing {
         }
     }
 
-    /// For states that last for many windows of so many rows. Those overlap by three quarters.
+    /// For states that last for many windows of this many `rows`. Those overlap by three quarters.
     pub const fn states(rows: usize) -> Self {
         let timing = Self::gestures(rows);
         Self {
@@ -73,7 +73,7 @@ impl Timing {
         .with_hop(timing.longest.div_ceil(4) as usize)
     }
 
-    /// That of a model that has none, by whether its recordings were cut into windows of so many rows.
+    /// That of a model that has none, by whether its recordings were cut into windows of this many `rows`.
     pub const fn default_for(rows: usize, is_cut: bool) -> Self {
         if is_cut {
             Self::states(rows)

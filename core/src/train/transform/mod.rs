@@ -61,7 +61,7 @@ pub enum Form {
 }
 
 impl Form {
-    /// The length of the scratch memory for so many inputs.
+    /// The length of the scratch memory for this many `inputs`.
     pub const fn scratch_words(self, inputs: usize) -> usize {
         if inputs > <f32 as Number>::MAX_INPUTS {
             return usize::MAX;

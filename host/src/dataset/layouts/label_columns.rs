@@ -6,7 +6,7 @@ use super::found::Found;
 use crate::dataset::classes::{self, key};
 use crate::read::recording::Recording;
 
-/// A label lasts for at least so many rows, as a rule. A slow sensor flickers between its values.
+/// A label lasts for at least this many rows, as a rule. A slow sensor flickers between its values.
 const LASTING_ROWS: usize = 5;
 
 /// The labels that a recording's column or index gives it.

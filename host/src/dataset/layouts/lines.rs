@@ -10,9 +10,9 @@ use crate::read::heading::{Heading, positional_name};
 use crate::read::options::ReadOptions;
 use crate::read::recording::{Form, Recording, Series};
 
-/// A line with so many numbers, and no names, is a signal unless something else marks the examples.
+/// A line with this many numbers, and no names, is a signal unless something else marks the examples.
 const WIDE: usize = 32;
-/// With so many, it is one in any case.
+/// With this many, it is one in any case.
 const VERY_WIDE: usize = 128;
 const MOST_AXES: usize = 12;
 /// How many times chance the places in a line must differ for their axes to count as found.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::dataset::pattern::Said;
 
 pub const GAPS: [char; 11] = ['_', '-', ' ', '.', '(', ')', '[', ']', '#', ':', ','];
-/// A number with so many digits is a time or a serial number.
+/// A number with this many digits is a time or a serial number.
 const TAG_DIGITS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

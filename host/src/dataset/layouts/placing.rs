@@ -22,7 +22,7 @@ use crate::read::text;
 
 /// What the hold-out calls the groups that paths name.
 const GROUP: &str = "path";
-/// A question offers at most so many readings of the paths.
+/// A question offers at most this many readings of the paths.
 const MOST_OFFERS: usize = 6;
 
 /// `known` are the classes of a model, if there is one.

@@ -17,7 +17,7 @@ use crate::read::recording::Doubt;
 use crate::read::recording::{Form, Labelling, Marks, Recording, Series, Stretch};
 use crate::read::sheet::{Kind, Sheet};
 
-/// A rate is the median over pieces of at most so many rows, so that a pause does not count.
+/// A rate is the median over pieces of at most this many rows, so that a pause does not count.
 const TIMED_ROWS: usize = 256;
 
 /// If the file `is_log`, it must have a column of labels.

@@ -12,7 +12,7 @@ use crate::output::text::counted;
 use crate::read::layout::commonest;
 use crate::read::recording::{Form, Recording};
 
-/// Up to so many blocks of rows may be what a stray blank line or a reset left of one.
+/// Up to this many blocks of rows may be what a stray blank line or a reset left of one.
 const FEW_BLOCKS: usize = 3;
 
 /// Some rows of a recording, and the stretch whose class they have.

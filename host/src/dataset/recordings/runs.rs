@@ -15,7 +15,7 @@ use crate::read::options::ReadOptions;
 use crate::read::recording::Labelling;
 use crate::read::sheet::Sheet;
 
-/// A column that changes on under one row in so many describes the recording, and is no signal.
+/// A column that changes on under one row in this many describes the recording, and is no signal.
 const SELDOM: usize = 20;
 /// Words that name a column of classes, if it changes seldom.
 const KINDS: [&str; 4] = ["activity", "gesture", "label", "class"];

@@ -25,7 +25,7 @@ use crate::read::rate::Rate;
 use crate::read::recording::Form;
 use crate::read::recording::Recording;
 
-/// A file that is so many times longer or shorter than the others is no take.
+/// A file that is this many times longer or shorter than the others is no take.
 const UNLIKE: usize = 10;
 
 /// Raw examples. The schema's columns are the channels.
@@ -87,7 +87,7 @@ impl Recordings {
         cells.checked_div(self.schema.columns.len()).unwrap_or(0)
     }
 
-    /// Makes its examples anew, as windows of so many rows.
+    /// Makes its examples anew, as windows of this many rows.
     pub fn cut_windows(&mut self, window: usize) {
         let labelled = self.logs.iter().filter(|log| log.has_labels);
         let runs = labelled

@@ -207,7 +207,7 @@ impl Series {
             && unevenness < OF_MEASUREMENTS.0 - 3.0 * OF_MEASUREMENTS.1 / count.sqrt()
     }
 
-    /// Whether so many whole numbers, if they were measured, would have repeated many times.
+    /// Whether this many whole numbers, if they were measured, would have repeated many times.
     fn never_collides(&self) -> bool {
         let mut gaps = self.sorted().steps;
         gaps.sort_by(f64::total_cmp);

@@ -18,7 +18,7 @@ use crate::read::options::ReadOptions;
 use crate::read::options::TaskKind;
 use crate::read::sheet::Sheet;
 
-/// Up to so many numbers are classes, if each has a few rows.
+/// Up to this many numbers are classes, if each has a few rows.
 pub const FEW_VALUES: usize = 20;
 
 /// The column that the user, the model or a usual name marks as the label.

@@ -23,7 +23,7 @@ use crate::read::limits::MAX_CLASSES;
 use crate::read::options::{ReadOptions, TaskKind};
 use crate::read::sheet::{Kind, Sheet};
 
-/// A table whose labels last so many rows on average, and whose rows follow each other, may be a log.
+/// A table whose labels last this many rows on average, and whose rows follow each other, may be a log.
 const LONG_RUN: usize = 20;
 
 /// Reads a table to train on, and works out its schema. The path `-` is standard input.

@@ -17,7 +17,7 @@ use crate::read::text;
 
 /// So many of a folder's files are looked at to tell what it holds, since the first may be a stray.
 const JUDGED_FILES: usize = 3;
-/// A log's labels last for at least so many rows, on average.
+/// A log's labels last for at least this many rows, on average.
 const SHORTEST_RUN: usize = 4;
 
 fn read(path: &Path, options: &ReadOptions, model: Option<&Schema>, kind: Kind) -> Result<Sheet> {

@@ -18,19 +18,19 @@ use crate::output::text::{counted, listed};
 
 /// The windows that are tried double from the first of these to at most the second.
 const WINDOWS: (usize, usize) = (16, 4096);
-/// A window must leave each class so many examples.
+/// A window must leave each class this many examples.
 const FEWEST_EXAMPLES: usize = 8;
-/// One class has no error to choose by. It gets the longest window that leaves so many examples.
+/// One class has no error to choose by. It gets the longest window that leaves this many examples.
 const NORMAL_EXAMPLES: usize = 100;
 /// A longer window answers later, so it must take this share off the error, and this much.
 const WORTH_DOUBLING: (f64, f64) = (0.1, 0.02);
 /// A stretch is one gesture if it lasts no longer, in seconds or, if the rate is not known, in rows.
 const LONGEST_GESTURE: (f32, usize) = (3.0, 300);
-/// Bursts are looked for in blocks of about so many seconds, and of at least so many rows.
+/// Bursts are looked for in blocks of about this many seconds, and of at least this many rows.
 const BURST_BLOCK: (f32, usize) = (0.02, 4);
 /// A pause of fewer blocks does not end a burst.
 const BURST_HOLD: usize = 6;
-/// A burst is so many times as lively as the pauses.
+/// A burst is this many times as lively as the pauses.
 const BURST_CONTRAST: f64 = 8.0;
 const FEWEST_BURSTS: usize = 3;
 /// A set of more features would take too long to score.

@@ -5,13 +5,13 @@ use mfld::field::{Gate, Timing};
 use super::activity::{Activity, bursts, quantile, rank};
 use crate::dataset::Recordings;
 
-/// A gesture is so many times as lively as the calm around it.
+/// A gesture is this many times as lively as the calm around it.
 const CONTRAST: f64 = 6.0;
-/// A gate for gestures opens at so many times that calm.
+/// A gate for gestures opens at this many times that calm.
 const ABOVE_CALM: f64 = 3.0;
 /// A gate for states closes at this share of the gentlest of them.
 const BELOW_STATES: f64 = 0.4;
-/// For each share of windows that are wrong, so many windows' lengths of doubt are ridden out.
+/// For each share of windows that are wrong, this many windows' lengths of doubt are ridden out.
 const PATIENCE_PER_ERROR: f64 = 50.0;
 
 struct Example {

@@ -13,7 +13,7 @@ pub struct NtkSgd {
     pub batch: usize,
     /// Falls to zero, so that the last network is as good as the mean one, which the theory is about.
     pub step_size: f32,
-    /// Multiplies the score, and its square divides the step. The weights then move so many times less,
+    /// Multiplies the score, and its square divides the step. The weights then move this many times less,
     /// which keeps the network lazy at widths far below the theory's.
     pub scale: f32,
 }

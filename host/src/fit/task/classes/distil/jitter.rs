@@ -7,7 +7,7 @@ use crate::dataset::Rows;
 
 const MOST_ROWS: usize = 150_000;
 const MOST_CELLS: usize = 20_000_000;
-/// A row's neighbour is the nearest of so many others, or of a tenth of all.
+/// A row's neighbour is the nearest of this many others, or of a tenth of all.
 const CANDIDATES: usize = 64;
 
 /// Three kinds take turns, since no one of them suits all data: a step towards neighbours, a step as long
