@@ -20,7 +20,10 @@ const WRITE_OFFSET: u32 = 36;
 fn rtt_log(image: &Image, last_line: &str) -> String {
     let block = image.address("_SEGGER_RTT").unwrap() as u32;
     let mut machine = Machine::new(image).unwrap();
-    let qemu = machine.qemu().args(["-serial", "null", "-qmp", "stdio"]);
+    // By the PC's clock, a busy PC delivers the timer's interrupt late, and the count runs backwards.
+    let qemu = machine
+        .qemu()
+        .words("-icount shift=0 -serial null -qmp stdio");
     let mut qemu = Running(
         qemu.stdin(Stdio::piped())
             .stdout(Stdio::piped())
