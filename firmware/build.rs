@@ -116,6 +116,8 @@ _flash_bytes = LENGTH(FLASH);
 const NEEDS: &str = r#"
 PROVIDE(_needed_ram_bytes = 0);
 ASSERT(_free_ram_end - __sheap >= _needed_ram_bytes, "the learner does not fit the RAM; shrink it in host/src/boards/table.rs");
+PROVIDE(_checkpoints_start = 0xffffffff);
+ASSERT(__sidata + (__edata - __sdata) <= _checkpoints_start, "the code reaches into the checkpoints; build it with --config profile.device.opt-level='s'");
 "#;
 
 const RISCV_REGIONS: &str = r#"

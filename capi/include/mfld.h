@@ -43,16 +43,23 @@
 // And one with `mixing`.
 #define MFLD_MIXING_BYTES(inputs) MFLD_PADDED_(float, (size_t)(inputs) * ((inputs) + 1) / 2)
 
+// Joined with families, it makes each sample of a frame the mean of this many rows.
+#define MFLD_STRIDE(rows) ((uint32_t)((rows) - 1) << 24)
+
+// The name of a class that is always answered with MFLD_NONE, and so gives no events.
+#define MFLD_BACKGROUND "_background"
+
 // Each family's features. SCALE is log2 of the rows, from 3 to 9, and a frame is half of that many.
-#define MFLD_SCALE_(rows) \
-    ((rows) == 0 ? 7 : 3 + ((rows) > 15) + ((rows) > 31) + ((rows) > 63) + ((rows) > 127) + ((rows) > 255) + ((rows) > 511))
-#define MFLD_FRAME_(rows) ((size_t)1 << (MFLD_SCALE_(rows) - (MFLD_SCALE_(rows) > 3)))
-#define MFLD_BINS_(rows, most) (MFLD_FRAME_(rows) / 2 < (most) ? MFLD_FRAME_(rows) / 2 : (most))
+#define MFLD_SCALE_(families, rows) \
+    (((uint32_t)(families) >> 16 & 255) != 0 ? (int)((uint32_t)(families) >> 16 & 255) : ((families) & MFLD_WORDS) != 0 ? 9 : \
+     (rows) == 0 ? 7 : 3 + ((rows) > 15) + ((rows) > 31) + ((rows) > 63) + ((rows) > 127) + ((rows) > 255) + ((rows) > 511))
+#define MFLD_FRAME_(families, rows) ((size_t)1 << (MFLD_SCALE_(families, rows) - (MFLD_SCALE_(families, rows) > 3)))
+#define MFLD_BINS_(families, rows, most) (MFLD_FRAME_(families, rows) / 2 < (most) ? MFLD_FRAME_(families, rows) / 2 : (most))
 #define MFLD_HAS_(families, family) ((size_t)((((families) == 0 ? MFLD_STATISTICS : (families)) & (family)) != 0))
 #define MFLD_SPECTRAL_(families, channels, rows) \
-    (MFLD_HAS_(families, MFLD_BANDS) * ((channels) <= 3 ? MFLD_BINS_(rows, 24) : MFLD_BINS_(rows, 8)) + \
-     MFLD_HAS_(families, MFLD_SPECTROGRAM) * ((channels) <= 2 ? 6 * MFLD_BINS_(rows, 16) : 12))
-#define MFLD_RUNGS_(families, rows) (MFLD_HAS_(families, MFLD_LADDER) * (size_t)(MFLD_SCALE_(rows) - 2))
+    (MFLD_HAS_(families, MFLD_BANDS) * ((channels) <= 3 ? MFLD_BINS_(families, rows, 24) : MFLD_BINS_(families, rows, 8)) + \
+     MFLD_HAS_(families, MFLD_SPECTROGRAM) * ((channels) <= 2 ? 6 * MFLD_BINS_(families, rows, 16) : 12))
+#define MFLD_RUNGS_(families, rows) (MFLD_HAS_(families, MFLD_LADDER) * (size_t)(MFLD_SCALE_(families, rows) - 2))
 #define MFLD_PAIRED_(families, channels) (MFLD_HAS_(families, MFLD_PAIRS) * ((channels) <= 8) * (channels))
 
 // Not bytes: the features of a window, which are a learner's inputs.
@@ -61,14 +68,17 @@
                    MFLD_SPECTRAL_(families, channels, rows) + 4 * MFLD_RUNGS_(families, rows) + \
                    MFLD_HAS_(families, MFLD_SHAPE) * ((channels) == 1 ? 32 : (channels) <= 3 ? 16 : 8) + \
                    MFLD_HAS_(families, MFLD_MOMENTS) * 2) + \
-     MFLD_PAIRED_(families, channels) * ((channels) - 1) / 2)
+     MFLD_PAIRED_(families, channels) * ((channels) - 1) / 2 + MFLD_HAS_(families, MFLD_WORDS) * 96)
 
 // A long sum takes 4 bytes for float, and 8 for int16_t.
 #define MFLD_TOTAL_(type) (16 / sizeof(type))
 
 #define MFLD_FAMILIES_WINDOW_BYTES(type, families, channels, rows) \
     (MFLD_PADDED_(type, MFLD_FEATURES(families, channels, rows)) + MFLD_PADDED_(type, channels) + \
-     MFLD_HAS_(families, MFLD_BANDS | MFLD_SPECTROGRAM) * (8 + MFLD_FRAME_(rows) * (4 + sizeof(type) * (channels))) + \
+     MFLD_HAS_(families, MFLD_BANDS | MFLD_SPECTROGRAM | MFLD_WORDS) * \
+         (8 + MFLD_FRAME_(families, rows) * (4 + sizeof(type) * (channels)) + \
+          ((uint32_t)(families) >> 24 != 0) * (4 * (size_t)(channels) + MFLD_PADDED_(type, channels))) + \
+     MFLD_HAS_(families, MFLD_WORDS) * 3072 + \
      (channels) * (MFLD_HAS_(families, MFLD_STATISTICS) * 52 + 8 * MFLD_SPECTRAL_(families, channels, rows) + \
                    MFLD_RUNGS_(families, rows) * (24 + 2 * MFLD_TOTAL_(type)) + \
                    MFLD_HAS_(families, MFLD_MOMENTS) * (4 + 4 * MFLD_TOTAL_(type))) + \
@@ -78,9 +88,11 @@
 #define MFLD_WINDOW_BYTES(type, channels) MFLD_FAMILIES_WINDOW_BYTES(type, MFLD_STATISTICS, channels, 0)
 
 // `longest` is the timing's. Unless it is a model's own, that is `rows`.
+// With mfld_word_timing(), MFLD_WORD_ROWS() of the stride is enough.
+#define MFLD_WORD_ROWS(stride) (1792 * (size_t)(stride) + 1)
 #define MFLD_STREAM_BYTES(type, families, channels, rows, longest, classes) \
-    (MFLD_FAMILIES_WINDOW_BYTES(type, families, channels, rows) + 20 * (size_t)(channels) + \
-     8 * ((size_t)(classes) + 1) + MFLD_PADDED_(type, (size_t)(channels) * (longest)))
+    (MFLD_FAMILIES_WINDOW_BYTES(type, families, channels, rows) + 24 * (size_t)(channels) + \
+     16 * ((size_t)(classes) + 1) + MFLD_PADDED_(type, (size_t)(channels) * (longest)))
 
 #define MFLD_FAMILIES_LEARNER_BYTES(type, families, channels, rows, particles, classes, examples, batch) \
     (MFLD_WINDOW_LEARNER_BYTES(type, channels, particles, classes, examples, batch) - \
@@ -151,7 +163,13 @@
 // Skew and kurtosis.
 #define MFLD_MOMENTS 64
 
-// A good set for a learner that has no factory model to choose one.
+// A spoken word in the first channel, at 8 kHz. For a multiple of that rate, join MFLD_STRIDE() of it.
+#define MFLD_WORDS 128
+
+// Every family that suits any signal, for a learner that has no factory model to choose some.
+#define MFLD_ALL 127
+
+// A good set for one that has no room for those.
 #define MFLD_GENERAL ((MFLD_STATISTICS | MFLD_BANDS) | MFLD_PAIRS)
 
 // The bytes that a flash is programmed with at once. The chip's own unit must divide it.
@@ -163,8 +181,8 @@
 // For lasting states: open while every channel moves at least as much as its threshold.
 #define MFLD_GATE_STATES 0
 
-// For gestures: open while any channel moves more than its threshold. Without thresholds, they follow
-// the quietest that the stream has lately been.
+// For gestures: open while any channel moves more than any threshold of its, and well above the
+// quietest that the stream has lately been.
 #define MFLD_GATE_GESTURES 1
 
 // The same where stillness is a class, so that the time between gestures is classified too.
@@ -379,7 +397,7 @@ typedef struct mfld_settings {
 // Finds gestures and lasting states in a sensor's rows, and has a learner classify or learn them.
 typedef struct mfld_stream {
     uint64_t alignment;
-    size_t opaque[88];
+    size_t opaque[104];
 } mfld_stream;
 
 // A stream's lengths of time, in rows.
@@ -430,6 +448,8 @@ typedef struct mfld_event {
     int32_t label;
     // The mean probability of that class. A window that was given another counts as 0.
     float probability;
+    // The mean strangeness of the windows that were given that class, where 1 is the limit.
+    float strangeness;
 } mfld_event;
 
 // A network, its scaler and its place in a schedule.
@@ -467,7 +487,7 @@ typedef struct mfld_trainer_info {
 
 // Turns rows of readings into features as they arrive, keeping at most one frame of them.
 typedef struct mfld_window {
-    size_t opaque[36];
+    size_t opaque[42];
 } mfld_window;
 
 #ifdef __cplusplus
@@ -661,6 +681,16 @@ mfld_status mfld_learner_save(struct mfld_learner *learner, mfld_write write, vo
 // task, number type, inputs, window and particles. Bytes after its end are ignored.
 mfld_status mfld_learner_load(struct mfld_learner *learner, const void *model, size_t bytes);
 
+// Multiplies every strangeness by `factor`, from 1/16 to 16. Above 1 it says "none of these" more readily.
+// It stays when a model is loaded, and is not saved.
+mfld_status mfld_learner_set_sensitivity(struct mfld_learner *learner,
+                                         float factor);
+
+// Gives two classes that it cannot tell apart, or MFLD_NONE for both. Ask once the work is done.
+mfld_status mfld_learner_get_confusion(struct mfld_learner *learner,
+                                       int32_t *first,
+                                       int32_t *second);
+
 // Says where the learner stands.
 mfld_status mfld_learner_get_info(struct mfld_learner *learner, struct mfld_learner_info *info);
 
@@ -798,6 +828,9 @@ struct mfld_timing mfld_gesture_timing(size_t rows);
 
 // For states that last for many windows of this many rows. Those overlap by three quarters.
 struct mfld_timing mfld_state_timing(size_t rows);
+
+// For MFLD_WORDS, from a microphone that gives this many rows in a second.
+struct mfld_timing mfld_word_timing(uint32_t rate);
 
 // Starts a network of random particles. `memory` needs MFLD_TRAINER_BYTES() and may hold anything.
 // The trainer keeps it, but not `shape` or `settings`.

@@ -18,7 +18,11 @@ pub const MFLD_SHAPE: u32 = 16;
 pub const MFLD_PAIRS: u32 = 32;
 /// Skew and kurtosis.
 pub const MFLD_MOMENTS: u32 = 64;
-/// A good set for a learner that has no factory model to choose one.
+/// A spoken word in the first channel, at 8 kHz. For a multiple of that rate, join MFLD_STRIDE() of it.
+pub const MFLD_WORDS: u32 = 128;
+/// Every family that suits any signal, for a learner that has no factory model to choose some.
+pub const MFLD_ALL: u32 = 127;
+/// A good set for one that has no room for those.
 pub const MFLD_GENERAL: u32 = MFLD_STATISTICS | MFLD_BANDS | MFLD_PAIRS;
 
 const _: () = {
@@ -29,14 +33,31 @@ const _: () = {
     assert!(is(MFLD_SPECTROGRAM, Families::SPECTROGRAM) && is(MFLD_LADDER, Families::LADDER));
     assert!(is(MFLD_SHAPE, Families::SHAPE) && is(MFLD_PAIRS, Families::PAIRS));
     assert!(is(MFLD_MOMENTS, Families::MOMENTS) && is(MFLD_GENERAL, Families::GENERAL));
+    assert!(is(MFLD_WORDS, Families::WORDS) && is(MFLD_ALL, Families::ALL));
     assert!(
-        is(2 * MFLD_MOMENTS - 1, Families::ALL),
+        Families::from_bits(2 * MFLD_WORDS as u16).is_none(),
         "a new family needs a bit here, and its sizes in cbindgen.toml"
     );
 };
 
+/// The upper bytes of `families` are those of a [code](WindowShape::code). With no scale there, `rows` give it.
 pub fn shape(families: u32, channels: usize, rows: usize) -> Result<WindowShape> {
-    let families = u16::try_from(families.max(MFLD_STATISTICS)).ok();
-    let families = families.and_then(Families::from_bits);
-    Ok(WindowShape::new(channels, rows).with_features(families.ok_or(Status::BadShape)?))
+    let (bare, [.., scale, skipped]) = (WindowShape::new(channels, rows), families.to_le_bytes());
+    let shape = match scale {
+        0 => Families::from_bits((families as u16).max(MFLD_STATISTICS as u16)).map(|families| {
+            bare.with_features(families)
+                .with_stride(usize::from(skipped) + 1)
+        }),
+        _ => bare.with_code(families),
+    };
+    shape.ok_or(Status::BadShape)
+}
+
+/// The inverse of [`shape`], with no more bits than it needs.
+pub fn of(window: WindowShape) -> u32 {
+    let bits = window.families().bits().into();
+    match shape(bits, window.channels, window.rows) {
+        Ok(plain) if plain == window => bits,
+        _ => window.code(),
+    }
 }

@@ -329,6 +329,40 @@ pub unsafe extern "C" fn mfld_learner_load(
     }
 }
 
+/// Multiplies every strangeness by `factor`, from 1/16 to 16. Above 1 it says "none of these" more readily.
+/// It stays when a model is loaded, and is not saved.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_learner_set_sensitivity(
+    learner: *mut Learner,
+    factor: f32,
+) -> Status {
+    // SAFETY: *handles* for `learner`.
+    unsafe { handle::with(learner, |learner| learner.set_sensitivity(factor)) }
+}
+
+/// Gives two classes that it cannot tell apart, or MFLD_NONE for both. Ask once the work is done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_learner_get_confusion(
+    learner: *mut Learner,
+    first: *mut i32,
+    second: *mut i32,
+) -> Status {
+    // SAFETY: *handles* for `learner`; *counts* for `first` and `second`; *overlap*.
+    unsafe {
+        handle::with(learner, |learner| {
+            let places = [pointer::output(first)?, pointer::output(second)?];
+            let pair = learner
+                .confusion()?
+                .map_or([MFLD_NONE; 2], |pair| pair.map(i32::from));
+            places
+                .into_iter()
+                .zip(pair)
+                .for_each(|(place, class)| _ = place.write(class));
+            Ok(())
+        })
+    }
+}
+
 /// Says where the learner stands.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_learner_get_info(

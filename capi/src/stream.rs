@@ -18,7 +18,7 @@ use crate::timing::StreamShape;
 #[repr(C)]
 pub struct Stream {
     alignment: u64,
-    opaque: [usize; 88],
+    opaque: [usize; 104],
 }
 
 /// A gesture, or a time in one state.
@@ -32,6 +32,8 @@ pub struct Event {
     pub label: i32,
     /// The mean probability of that class. A window that was given another counts as 0.
     pub probability: f32,
+    /// The mean strangeness of the windows that were given that class, where 1 is the limit.
+    pub strangeness: f32,
 }
 
 impl From<Option<field::Event>> for Event {
@@ -41,6 +43,7 @@ impl From<Option<field::Event>> for Event {
             end: event.map_or(0, |event| event.end),
             label: event.map_or(MFLD_NONE, |event| event.class.into()),
             probability: event.map_or(0.0, |event| event.probability),
+            strangeness: event.map_or(0.0, |event| event.strangeness),
         }
     }
 }
@@ -187,6 +190,7 @@ unsafe fn push<N: Reading>(
             let follower: &mut Follower<N> = handle::typed(stream)?;
             let (learner, event) = (follower.partner(learner)?, pointer::output(event)?);
             let readings = pointer::values(readings, channels)?;
+            follower.stream.compute_only(learner.families());
             event.write(
                 follower
                     .stream
@@ -258,14 +262,12 @@ unsafe fn get_shape<N: Reading>(learner: *mut Learner, shape: *mut StreamShape) 
     // SAFETY: *handles* for `learner`; *counts* for `shape`; *overlap*.
     unsafe {
         handle::with(learner, |any| {
-            let timing = match any.task() {
-                TaskKind::Classes => Timing::gestures,
-                TaskKind::Values | TaskKind::Normal => Timing::states,
-            };
+            let has_states = any.task() != TaskKind::Classes;
             let learner = N::typed(any)?;
             let (window, classes) = learner.window();
             let window = (window.filter(|window| window.rows > 0)).ok_or(Status::BadShape)?;
-            let blank = field::StreamShape::new(window, classes, timing(window.rows));
+            let blank =
+                field::StreamShape::new(window, classes, Timing::default_for(window, has_states));
             let found = learner.model().ok().and_then(|model| model.stream());
             pointer::output(shape)?.write(StreamShape {
                 classes,

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use mfld::field::Vote;
+use mfld::field::{Families, Vote};
 
 use crate::gauge::{Estimate, write_estimates};
 use crate::handle;
@@ -201,6 +201,9 @@ unsafe fn with_window<N: Reading>(
         handle::with_both(stream, learner, |stream, learner| {
             let follower: &mut Follower<N> = handle::typed(stream)?;
             follower.partner(learner)?;
+            follower
+                .stream
+                .compute_only(Families::ALL.and(Families::WORDS));
             let (taken, mut outcome) = (pointer::output(taken)?, None);
             follower
                 .stream

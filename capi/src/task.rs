@@ -6,7 +6,7 @@
 use core::any::Any;
 
 use mfld::field::{
-    self, Checkpoints, Classes, Cut, Normal, Task, TaskKind, Values, Vote, WindowShape,
+    self, Checkpoints, Classes, Cut, Families, Normal, Task, TaskKind, Values, Vote, WindowShape,
 };
 use mfld::model::{Reader, Sink, Units};
 use mfld::{Answer, Dataset, Error, Model, Number};
@@ -92,6 +92,8 @@ pub trait AnyLearner: Any {
     fn save(&self, sink: &mut Sink<'_>) -> Result;
     fn load(&mut self, reader: &mut Reader<'_>) -> Result;
     fn info(&self) -> LearnerInfo;
+    fn set_sensitivity(&mut self, factor: f32) -> Result;
+    fn confusion(&mut self) -> Result<Option<[u8; 2]>>;
     fn save_to(&self, checkpoints: &mut Checkpoints<Driver>) -> Result;
     fn load_from(&mut self, checkpoints: &mut Checkpoints<Driver>) -> Result<bool>;
     fn revert(&mut self, checkpoints: &mut Checkpoints<Driver>) -> Result;
@@ -103,15 +105,10 @@ pub trait TypedLearner<N: Number> {
     fn predict(&mut self, example: &[N]) -> Result<Answer>;
     fn model(&mut self) -> Result<Model<'_, N>>;
     fn units(&self) -> Units<'_>;
+    fn judge(&mut self, cut: Cut<'_, N>) -> core::result::Result<Vote, Error>;
+    fn families(&mut self) -> Families;
     /// Its windows, and its most classes.
     fn window(&self) -> (Option<WindowShape>, usize);
-}
-
-impl<N: Number> dyn TypedLearner<N> + '_ {
-    /// To a learner that has no answers yet, every window is none of its classes.
-    pub fn judge(&mut self, cut: Cut<'_, N>) -> core::result::Result<Vote, Error> {
-        Ok(self.predict(cut.features).map_or(Vote::NONE, Vote::from))
-    }
 }
 
 pub enum ByType<'a> {
@@ -187,6 +184,14 @@ impl<N: Reading, T: Started> AnyLearner for field::Learner<'static, N, T> {
         }
     }
 
+    fn set_sensitivity(&mut self, factor: f32) -> Result {
+        Ok(self.set_sensitivity(factor)?)
+    }
+
+    fn confusion(&mut self) -> Result<Option<[u8; 2]>> {
+        Ok(self.confusion()?)
+    }
+
     fn save_to(&self, checkpoints: &mut Checkpoints<Driver>) -> Result {
         Ok(checkpoints.save(self)?)
     }
@@ -215,6 +220,14 @@ impl<N: Number, T: Started> TypedLearner<N> for field::Learner<'static, N, T> {
 
     fn units(&self) -> Units<'_> {
         self.units()
+    }
+
+    fn judge(&mut self, cut: Cut<'_, N>) -> core::result::Result<Vote, Error> {
+        self.judge(cut)
+    }
+
+    fn families(&mut self) -> Families {
+        self.families()
     }
 
     fn window(&self) -> (Option<WindowShape>, usize) {

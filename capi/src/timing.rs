@@ -6,8 +6,8 @@ use mfld::field::{self, Gate};
 
 /// For lasting states: open while every channel moves at least as much as its threshold.
 pub const MFLD_GATE_STATES: u32 = 0;
-/// For gestures: open while any channel moves more than its threshold. Without thresholds, they follow
-/// the quietest that the stream has lately been.
+/// For gestures: open while any channel moves more than any threshold of its, and well above the
+/// quietest that the stream has lately been.
 pub const MFLD_GATE_GESTURES: u32 = 1;
 /// The same where stillness is a class, so that the time between gestures is classified too.
 pub const MFLD_GATE_GESTURES_AND_REST: u32 = 2;
@@ -77,6 +77,12 @@ pub extern "C" fn mfld_state_timing(rows: usize) -> Timing {
     field::Timing::states(rows).into()
 }
 
+/// For MFLD_WORDS, from a microphone that gives this many rows in a second.
+#[unsafe(no_mangle)]
+pub extern "C" fn mfld_word_timing(rate: u32) -> Timing {
+    field::Timing::words(field::WindowShape::for_words(rate)).into()
+}
+
 /// All that fixes what a stream does, and its memory.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -97,7 +103,7 @@ pub struct StreamShape {
 impl From<field::StreamShape<'_>> for StreamShape {
     fn from(from: field::StreamShape<'_>) -> Self {
         Self {
-            families: from.window.families().bits().into(),
+            families: crate::families::of(from.window),
             channels: from.window.channels,
             window_rows: from.window.rows,
             classes: from.classes,

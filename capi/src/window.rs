@@ -19,7 +19,7 @@ const _: () = assert!(MFLD_FEATURES_PER_CHANNEL == Feature::ALL.len());
 /// Turns rows of readings into features as they arrive, keeping at most one frame of them.
 #[repr(C)]
 pub struct Window {
-    opaque: [usize; 36],
+    opaque: [usize; 42],
 }
 
 impl Handle for Window {

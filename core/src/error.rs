@@ -114,6 +114,7 @@ pub enum Quantity {
     Centers,
     Task,
     Outputs,
+    Sensitivity,
 }
 
 impl Quantity {
@@ -147,6 +148,7 @@ impl Quantity {
             Self::Features => "set of features",
             Self::Timing => "timing of the stream",
             Self::Task => "task",
+            Self::Sensitivity => "sensitivity",
             Self::Outputs => "number of outputs",
             Self::Smoothing => "smoothing of the labels",
         }

@@ -52,7 +52,7 @@ parameters! {
     Axes, Class, ClassBy, Decimal, Delimiter, Encoding, Events, Group, Header, Ignore, KeepIds,
     Label, Missing, Pattern, Rate, Table, Task, Use, Window,
     // Training.
-    Batch, Centres, ClassWeight, Effort, Features, Flash, Hop, Neuron, NoCalibration, NoExamples,
+    Batch, Centres, ClassWeight, Effort, Features, Flash, Hop, Neuron, NoCalibration, NoExamples, Online,
     Number, Particles, Ram, Resume, Sampling, Smoothing, Transform,
     // Boards.
     Baud, Board, Channels, Classes, Examples, Inputs, Model, SignalBytes,

@@ -171,7 +171,9 @@ impl Options {
 
 fn families(names: &[String]) -> Result<Families> {
     ensure!(!names.is_empty(), "features must name at least one family");
-    let each = Families::ALL.iter().map(|own| (own.name(), own.into()));
+    let each = mfld::field::Family::ALL
+        .iter()
+        .map(|&own| (own.name(), own.into()));
     let choices: Vec<(&str, Families)> = each.chain([("all", Families::ALL)]).collect();
     names.iter().try_fold(Families::NONE, |families, name| {
         Ok(families.and(choice("features", name.trim(), &choices)?))

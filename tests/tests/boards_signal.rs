@@ -126,7 +126,7 @@ fn every_family_and_the_stream_give_the_bytes_of_the_pc() {
 
 /// In the order of the rows of `families`.
 fn prices(number: NumberKind) -> Vec<Price> {
-    let own = Families::ALL.iter().map(|family| Price::of(family, number));
+    let own = Family::ALL.iter().map(|&family| Price::of(family, number));
     [Price::base(number), Price::spectra(number)]
         .into_iter()
         .chain(own)

@@ -364,11 +364,16 @@ fn the_tutorial_is_true() {
 }
 
 #[test]
+fn the_tutorial_of_a_blank_board_is_true() {
+    assert_eq!(follow_tutorial("docs/tutorial-blank.md"), 1);
+}
+
+#[test]
 fn the_tutorial_of_streams_is_true() {
     assert_eq!(follow_tutorial("docs/tutorial-streams.md"), 0);
 }
 
-/// Returns the number of boards that it started.
+/// Returns the number of boards that it started. With `MFLD_BLESS` set, it writes what is printed into the page.
 fn follow_tutorial(page: &str) -> usize {
     const SHOWN_PORT: &str = "/dev/pts/5";
     let script = format!(
@@ -415,13 +420,24 @@ fn follow_tutorial(page: &str) -> usize {
         if printed.lines().count() != shown.lines().count()
             || !printed.lines().zip(shown.lines()).all(is_same)
         {
-            differences.push(format!("$ {line}\n{printed}"));
+            // A line that still agrees keeps its `…`.
+            let mut old = shown.lines();
+            let lines = printed.lines().map(|new| match old.next() {
+                Some(old) if is_same((new, old)) => format!("{old}\n"),
+                _ => format!("{new}\n"),
+            });
+            let step = format!("$ {}\n", step.trim_end_matches('\n'));
+            differences.push((step, format!("$ {line}\n{}", String::from_iter(lines))));
         }
     }
-    assert!(
-        differences.is_empty(),
-        "these print otherwise:\n{}",
-        differences.concat()
-    );
+    if std::env::var_os("MFLD_BLESS").is_some() {
+        let mut text = fs::read_to_string(workspace().join(page)).unwrap();
+        for (shown, printed) in differences.drain(..) {
+            text = text.replacen(&shown, &printed, 1);
+        }
+        fs::write(workspace().join(page), text).unwrap();
+    }
+    let printed: String = differences.into_iter().map(|pair| pair.1).collect();
+    assert!(printed.is_empty(), "these print otherwise:\n{printed}");
     boards.len()
 }

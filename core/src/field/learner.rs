@@ -15,8 +15,8 @@ use crate::error::Error;
 use crate::kernels::Number;
 use crate::math::{check_readings, zeroed};
 use crate::model::{Answer, Model, Stages, Units};
-use crate::pipeline::Monitor;
-use crate::signal::{Listening, WindowShape};
+use crate::pipeline::{Monitor, NoveltyModel};
+use crate::signal::{Families, Listening, WindowShape};
 use crate::train::Samples;
 
 /// A model that is taught one example at a time, in fixed memory.
@@ -50,6 +50,8 @@ pub struct Learner<'a, N: Number, T: Task = Classes> {
     pub(super) model_bytes: usize,
     /// Counts every change but learning, so that checkpoints can tell its owner's acts apart.
     pub(super) acts: u32,
+    /// [`families`](Self::families), until the model next changes.
+    pub(super) families: Option<Families>,
 }
 
 impl<'a, N: Number, T: Task> Learner<'a, N, T> {
@@ -69,6 +71,7 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
             },
             model_bytes: plan.checked_model_bytes::<N>(),
             acts: 0,
+            families: None,
         })
     }
 
@@ -100,7 +103,7 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
     }
 
     pub(super) const fn count_act(&mut self) {
-        self.acts = self.acts.wrapping_add(1);
+        (self.acts, self.families) = (self.acts.wrapping_add(1), None);
     }
 
     /// Does one bounded piece of the learning, such as a column's scaling or a step of training. Returns
@@ -108,6 +111,7 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
     #[inline(never)]
     pub fn work(&mut self) -> Result<u32, FieldError> {
         if self.work_left() > 0 {
+            self.families = None;
             T::work(&mut self.state, &mut self.common)?;
         }
         Ok(self.work_left())
@@ -138,6 +142,19 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
         let (Answer { best, .. }, _) = T::summary(&answer, 0);
         monitor.observe(&model.known, best, example)?;
         Ok(answer)
+    }
+
+    /// Two classes that it cannot tell apart, if its examples show any. Ask once the work is done. It costs
+    /// about an answer for each example.
+    pub fn confusion(&mut self) -> Result<Option<[u8; 2]>, FieldError> {
+        Ok(T::confusion(&mut self.state, &self.common)?)
+    }
+
+    /// Multiplies every strangeness by `factor`, from 1/16 to 16. Above 1 it says "none of these" more
+    /// readily. This is the firmware's setting: it stays when a model is loaded, and is not saved.
+    pub fn set_sensitivity(&mut self, factor: f32) -> Result<(), FieldError> {
+        self.common.novelty.store.sensitivity = NoveltyModel::<N>::checked_sensitivity(factor)?;
+        Ok(())
     }
 
     /// The model as it stands, which also takes values in the units of a factory's training files.

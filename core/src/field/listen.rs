@@ -7,7 +7,8 @@ use super::learner::Learner;
 use super::task::{Task, TaskKind};
 use crate::error::Error;
 use crate::kernels::Number;
-use crate::signal::{Cut, Event, Listening, Stream, StreamShape, Vote};
+use crate::pipeline::relevance::DROPPED;
+use crate::signal::{Cut, Event, Families, Listening, Stream, StreamShape, Vote, WindowShape};
 
 impl<N: Number, T: Task> Learner<'_, N, T> {
     /// The shape of a stream for all the classes that it may learn, unless it takes plain rows. The
@@ -56,7 +57,31 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
         stream: &mut Stream<'_, N>,
         readings: &[N],
     ) -> Result<Option<Event>, FieldError> {
+        stream.compute_only(self.families());
         Ok(stream.push(readings, |cut| self.judge(cut))?)
+    }
+
+    /// The families of its window that its answers depend on. A blank classifier drops those that say nothing of
+    /// its classes. [`listen`](Self::listen) [computes only](super::Window::compute_only) these.
+    #[inline]
+    pub fn families(&mut self) -> Families {
+        self.families.unwrap_or_else(|| self.find_families())
+    }
+
+    #[inline(never)]
+    fn find_families(&mut self) -> Families {
+        let discounts = self.common.novelty.store.view().discounts;
+        let (mut families, is_busy) = (Families::NONE, self.work_left() > 0);
+        for (family, places) in self.window().iter().flat_map(WindowShape::parts) {
+            if is_busy
+                || discounts
+                    .get(places)
+                    .is_none_or(|own| own.iter().any(|&discount| discount != DROPPED))
+            {
+                families = families.with(family);
+            }
+        }
+        *self.families.insert(families)
     }
 
     /// Adds a row of readings to `stream`. If that ends a window, teaches it with this `label`, such as a
@@ -67,6 +92,7 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
         label: T::Label<'_>,
         readings: &[N],
     ) -> Result<Option<u8>, FieldError> {
+        stream.compute_only(Families::ALL.and(Families::WORDS));
         with_window(stream, readings, |features| self.teach_as(label, features))
     }
 
@@ -76,6 +102,7 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
         stream: &mut Stream<'_, N>,
         readings: &[N],
     ) -> Result<Option<T::Answer<'_, N>>, FieldError> {
+        stream.compute_only(self.families());
         with_window(stream, readings, move |features| {
             Self::answer(self, features)
         })
@@ -87,7 +114,7 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
             Err(Error::Untrained | Error::Unfinished) => Ok(Vote::NONE),
             Err(error) => Err(error),
             Ok((model, scratch)) => {
-                let answer = T::answer(&model, cut.features, scratch)?;
+                let answer = T::answer(&model.for_cut(&cut), cut.features, scratch)?;
                 Ok(T::summary(&answer, 0).0.into())
             }
         }

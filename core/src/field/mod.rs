@@ -35,12 +35,12 @@ pub use learner::Learner;
 pub use plan::{Classes, Plan};
 pub use ram_flash::RamFlash;
 pub use room::Room;
-pub use store::MAX_CLASS_NAME_BYTES;
+pub use store::{BACKGROUND, MAX_CLASS_NAME_BYTES};
 pub use task::{Detector, DetectorPlan, Gauge, GaugePlan, Normal, Task, TaskKind, Values};
 
 pub use crate::model::Answer;
 pub use crate::pipeline::Monitor;
 pub use crate::signal::{
-    Cut, Event, Families, Family, Feature, Gate, Input, Listening, Measure, Stream, StreamShape,
-    Timing, Vote, Window, WindowShape,
+    Cut, Event, Families, Family, Feature, Gate, Input, Listening, MEL_EDGES, Measure, Stream,
+    StreamShape, Timing, Vote, Window, WindowShape,
 };

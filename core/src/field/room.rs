@@ -5,7 +5,7 @@
 use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
 use crate::math::{saturated, words};
-use crate::signal::{Families, WindowShape};
+use crate::signal::WindowShape;
 
 /// What a [`Plan`](super::Plan) sets aside for models with other features than its own.
 ///
@@ -46,14 +46,22 @@ impl Room {
         Quantity::ArenaWords.within(window.words::<N>(), 0, spare)
     }
 
-    /// What a blank learner that keeps this many `examples` learns from: the general families if they fit,
-    /// or else the statistics. The window's length is left to its first recording or model.
+    /// What a blank learner that keeps this many `examples` learns from: every family that fits. The
+    /// window's length is left to its first recording or model.
     pub const fn blank_window<N: Number>(&self, channels: usize, examples: usize) -> WindowShape {
-        let bare = WindowShape::new(channels, 0);
-        let general = bare.with_features(Families::GENERAL);
-        match self.check::<N>(general, examples) {
-            Ok(()) => general,
-            Err(_) => bare,
+        self.filled::<N>(WindowShape::new(channels, 0), examples)
+    }
+
+    /// Windows of this `shape`, with every family that fits beside this many `examples`.
+    pub const fn filled<N: Number>(&self, shape: WindowShape, examples: usize) -> WindowShape {
+        // Fewer inputs would leave a window more memory, so each count of them is tried.
+        let mut inputs = self.inputs;
+        loop {
+            let filled = shape.with_all_within::<N>(inputs, usize::MAX);
+            if filled.code() == 1 || self.check::<N>(filled, examples).is_ok() {
+                return filled;
+            }
+            inputs = filled.features() - 1;
         }
     }
 

@@ -12,10 +12,15 @@ use crate::error::{Error, Quantity};
 use crate::kernels::Number;
 use crate::math::{carve, close_gap, divide, first, first_mut, pieces, words};
 use crate::model::text;
+use crate::pipeline::Examples;
+use crate::signal::WindowShape;
 use crate::train::Samples;
 
 /// The longest name of a taught class, in bytes of UTF-8.
 pub const MAX_CLASS_NAME_BYTES: usize = 32;
+/// The name of a class that is always answered with "none of these", and so gives no events. Teach it what
+/// the device should ignore.
+pub const BACKGROUND: &str = "_background";
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -101,6 +106,17 @@ impl<'a, N: Number> Store<'a, N> {
 
     pub fn samples(&self) -> Samples<'_, N> {
         Samples::trusted(self.readings(), self.labels(), self.inputs)
+    }
+
+    /// Its rows, as features of any `window`. A gauge's are all of one class.
+    pub fn examples(&self, window: Option<WindowShape>) -> Examples<'_, N> {
+        Examples {
+            readings: self.readings(),
+            labels: self.labels(),
+            inputs: self.inputs,
+            classes: self.class_count.max(1),
+            window,
+        }
     }
 
     pub fn classes(&self) -> &[Class] {

@@ -90,6 +90,8 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
 
     /// `self` − `origin`.
     fn offset(self, origin: Self) -> Self::Accumulator;
+    /// The inverse of [`offset`](Self::offset), to nearest.
+    fn moved(self, offset: Self::Accumulator) -> Self;
     /// Saturating.
     fn plus(self, other: Self) -> Self;
     /// Saturating.
@@ -140,6 +142,8 @@ pub trait Wide: Pod + Default + PartialOrd + Debug + Send + Sync + AddAssign + I
     /// `self`/`whole` as a unit value, to nearest and at most [`MAX_RATIO`]. It is 0 if `whole` is.
     /// Exports repeat it to the bit.
     fn ratio(self, whole: Self) -> Self;
+    /// A [`ratio`](Self::ratio) times `factor`/256, at most [`MAX_RATIO`].
+    fn amplified(self, factor: u16) -> Self;
     /// `self` and the square of a [`gap`](Arithmetic::gap), saturating.
     fn plus_square(self, gap: Self) -> Self;
     /// A gap in 256ths, of which there are at most 2¹⁵.

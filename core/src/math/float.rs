@@ -35,6 +35,11 @@ impl Wide for f32 {
     }
 
     #[inline]
+    fn amplified(self, factor: u16) -> Self {
+        (self * (f32::from(factor) / 256.0)).min(MAX_RATIO.into())
+    }
+
+    #[inline]
     fn plus_square(self, gap: Self) -> Self {
         self + gap * gap
     }
@@ -111,6 +116,10 @@ impl Arithmetic for f32 {
     #[inline(always)]
     fn offset(self, origin: Self) -> f32 {
         self - origin
+    }
+
+    fn moved(self, offset: f32) -> Self {
+        self + offset
     }
 
     fn plus(self, other: Self) -> Self {

@@ -94,6 +94,7 @@ impl From<Answer> for Vote {
         Self {
             class: answer.class(),
             probability: answer.probability,
+            strangeness: answer.strangeness,
         }
     }
 }

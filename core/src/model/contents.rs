@@ -102,7 +102,7 @@ impl Reader<'_> {
 
     /// Fills the start of `priors`, and says whether a learner had examples yet to learn. Priors
     /// are 1 if the model has none.
-    pub fn progress(&mut self, priors: &mut [u32]) -> Result<Option<bool>, Error> {
+    pub fn progress(&mut self, priors: &mut [u32]) -> Result<Option<super::Backlog>, Error> {
         self.after_header(|parser| parser.progress(priors))
     }
 

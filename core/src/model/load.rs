@@ -4,7 +4,7 @@ use super::{Body, Channels, Model, Parser, Reader, Stages, Tag, Units};
 use crate::error::Error;
 use crate::kernels::{Backend, Number};
 use crate::math::{pieces_mut, saturated, take, words, zeroed};
-use crate::pipeline::{NoveltyStore, Output};
+use crate::pipeline::{Examples, NoveltyStore, Output};
 use crate::signal::Listening;
 
 impl<'a, N: Number> Model<'a, N> {
@@ -72,7 +72,14 @@ impl<'a, N: Number> Model<'a, N> {
                 *label = parser.byte();
                 parser.fill(row);
             }
-            novelty.fit(readings, labels);
+            let (inputs, classes, window) = (novelty.inputs, novelty.classes, None);
+            novelty.fit(&Examples {
+                readings,
+                labels,
+                inputs,
+                classes,
+                window,
+            });
         }
         parser.verdict()?;
         let mut model = body.into_model()?;

@@ -11,9 +11,10 @@ use super::writer::Writer;
 use crate::error::Error;
 use crate::kernels::Number;
 use crate::math::{MAX_READING, SoftFloat, Wide, first, first_mut};
+use crate::pipeline::relevance::DROPPED;
 use crate::pipeline::{NoveltyModel, NoveltyStore, RunningFit};
 
-/// The number of centres, the flag of squares and the last merge's cost.
+/// The number of centres, the flag of squares with the sensitivity for events, and the last merge's cost.
 const HEAD_BYTES: usize = 12;
 
 /// The length of the model's section.
@@ -37,8 +38,8 @@ impl Writer<'_> {
             Tag::NOVELTY,
             novelty_bytes::<N>(store.inputs, store.classes, len),
         );
-        let is_squared = store.is_squared.into();
-        self.numbers(&[len as u32, is_squared, store.merge_cost.to_bits()]);
+        let form = u32::from(store.is_squared) | u32::from(store.event_sensitivity) << 16;
+        self.numbers(&[len as u32, form, store.merge_cost.to_bits()]);
         self.numbers(model.weights);
         self.numbers(model.radii);
         self.numbers(model.centers);
@@ -80,23 +81,26 @@ impl Reader<'_> {
 
 /// These follow [`header`](Parser::header).
 impl Parser<'_> {
-    /// Goes to the weights. Gives the number of centres, the flag of squares and the last merge's cost, and
-    /// whether the section has today's form.
+    /// Goes to the weights. Gives the section's first words, and whether it has today's form.
     #[inline(never)]
-    fn seek_novelty(&mut self) -> Option<([u32; 3], bool)> {
-        let mut head = [self.classes as u32, 0, 0];
+    fn seek_novelty(&mut self) -> Option<([u32; 4], bool)> {
+        let usual = u32::from(NoveltyModel::<f32>::USUAL_SENSITIVITY) << 16;
+        let mut head = [self.classes as u32, usual, 0];
         let is_current = self.seek(Tag::NOVELTY);
         if is_current {
             self.fill(&mut head);
         }
-        (is_current || self.seek(Tag::CLASS_MEANS)).then_some((head, is_current))
+        let [len, form, cost] = head;
+        (is_current || self.seek(Tag::CLASS_MEANS))
+            .then_some(([len, form & 0xffff, cost, form >> 16], is_current))
     }
 
     /// Checks what [`novelty`](Self::novelty) loads, and gives the number of centres.
     pub fn check_novelty<N: Number>(&mut self) -> Option<usize> {
-        let ([len, is_squared, cost], is_current) = self.seek_novelty()?;
+        let ([len, is_squared, cost, sensitivity], is_current) = self.seek_novelty()?;
         let (len, most) = (len as usize, NoveltyStore::<N>::MAX_CENTERS);
         self.require(len <= most && is_squared <= 1 && cost <= f32::MAX.to_bits());
+        self.require(sensitivity > 0);
         let len = len.min(most);
         self.check_distances::<N>(self.inputs + self.classes);
         self.check_numbers::<N>(len * self.inputs, MAX_READING);
@@ -125,11 +129,12 @@ impl Parser<'_> {
         let (inputs, classes) = (self.inputs, self.classes);
         (store.inputs, store.classes) = (inputs, classes);
         store.clear();
-        let Some(([len, is_squared, cost], is_current)) = self.seek_novelty() else {
+        let Some(([len, is_squared, cost, sensitivity], is_current)) = self.seek_novelty() else {
             return false;
         };
         let len = len as usize;
         (store.is_squared, store.merge_cost) = (is_squared == 1, f32::from_bits(cost));
+        store.event_sensitivity = sensitivity as u16;
         self.fill(first_mut(store.weights, inputs));
         let radii_at = self.place();
         self.fill(first_mut(store.radii, classes));
@@ -211,7 +216,7 @@ impl Parser<'_> {
             let excess = plain / weight.soft_float() - SoftFloat::ONE;
             let excess = excess.shifted(NoveltyModel::<N>::DISCOUNT_BITS as i32);
             if !store.is_squared {
-                *discount = excess.round().clamp(0, u8::MAX.into()) as u8;
+                *discount = excess.round().clamp(0, i32::from(DROPPED) - 1) as u8;
             }
         }
         self.fill(first_mut(store.owners, len));

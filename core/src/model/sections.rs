@@ -28,6 +28,34 @@ pub const fn longest_file<N: Number>(shape: &Shape, examples: usize) -> u64 {
         + examples as u64 * (1 + inputs * number)
 }
 
+/// What a learner has yet to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Backlog {
+    /// Whether it must start again from its examples.
+    pub is_pending: bool,
+    /// The examples of learned classes that its full store has taken, up to that store's size.
+    pub surplus: u32,
+    /// The newest examples of a stream, on which it has yet to take a step.
+    pub unseen: u32,
+}
+
+impl Backlog {
+    /// The most [`unseen`](Self::unseen) examples that a file holds.
+    pub const MOST_UNSEEN: u32 = (1 << 14) - 1;
+
+    const fn word(self) -> u32 {
+        self.is_pending as u32 | self.surplus << 1 | self.unseen << 18
+    }
+
+    const fn of_word(word: u32) -> Self {
+        Self {
+            is_pending: word & 1 == 1,
+            surplus: word << 14 >> 15,
+            unseen: word >> 18,
+        }
+    }
+}
+
 impl Writer<'_> {
     /// Writes a whole section of names.
     pub fn names<I>(&mut self, tag: Tag, names: I) -> Result<(), Error>
@@ -104,10 +132,10 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes whether the examples have changed since training began, and each class's count then.
-    pub fn progress(&mut self, is_pending: bool, priors: &[u32]) {
+    /// Writes what a learner has yet to do, and each class's count when its training began.
+    pub fn progress(&mut self, backlog: Backlog, priors: &[u32]) {
         self.open(Tag::PROGRESS, 4 + size_of_val(priors));
-        self.numbers(&[u32::from(is_pending)]);
+        self.numbers(&[backlog.word()]);
         self.numbers(priors);
     }
 
@@ -185,16 +213,15 @@ impl Parser<'_> {
     /// Fills the start of `priors`, and says whether a learner had examples yet to learn. Priors
     /// are 1 if the model has none.
     #[inline(never)]
-    pub fn progress(&mut self, priors: &mut [u32]) -> Option<bool> {
+    pub fn progress(&mut self, priors: &mut [u32]) -> Option<Backlog> {
         let (priors, len) = (first_mut(priors, self.classes), 4 * self.classes);
         let flag = self.sized(Tag::PROGRESS, 4 + len).then(|| self.word());
-        self.require(flag.is_none_or(|flag| flag <= 1));
         if flag.is_some() || self.sized(Tag::PRIORS, len) {
             self.fill(priors);
         } else {
             priors.fill(1);
         }
-        flag.map(|flag| flag == 1)
+        flag.map(Backlog::of_word)
     }
 
     /// The rows in a second, if the recordings showed it.

@@ -166,7 +166,26 @@ impl<'a, N: Number> Model<'a, N> {
 
     /// Its vote on a window that a stream has cut.
     pub fn judge(&self, cut: Cut<'_, N>, scratch: &mut [N]) -> Result<Vote, Error> {
-        Ok(self.classify(cut.features, scratch)?.answer().into())
+        Ok(self
+            .for_cut(&cut)
+            .classify(cut.features, scratch)?
+            .answer()
+            .into())
+    }
+
+    /// The model with the limit that suits a stream's window. An event of many can afford to lose a few.
+    pub(crate) fn for_cut(mut self, cut: &Cut<'_, N>) -> Self {
+        if cut.is_one_of_many {
+            self.stages.known = self.stages.known.for_events();
+        }
+        self
+    }
+
+    /// The same model, whose every strangeness is multiplied by `factor`, from 1/16 to 16. Above 1 it says
+    /// "none of these" more readily.
+    pub fn with_sensitivity(mut self, factor: f32) -> Result<Self, Error> {
+        self.stages.known.sensitivity = NoveltyModel::<N>::checked_sensitivity(factor)?;
+        Ok(self)
     }
 
     /// Classifies a row of a table, as the training file had it.

@@ -154,6 +154,21 @@ impl Settings {
         }
     }
 
+    /// One step on a few rows of a stream that never ends.
+    pub(crate) const fn for_stream() -> Self {
+        Self {
+            steps: 1,
+            step_size: 0.04,
+            temperature: 0.00005,
+            decay: 25.0,
+            scale: 32.0,
+            start_sd: 0.25,
+            sampling: Sampling::Residual,
+            full_batch: false,
+            ..Self::paper(0.0)
+        }
+    }
+
     /// The constants of the papers' parity experiment, at temperature λ.
     pub const fn paper(temperature: f32) -> Self {
         Self {

@@ -7,13 +7,17 @@ mod novelty;
 mod output;
 mod priors;
 mod ranks;
+pub mod relevance;
 mod scaler;
+mod spread;
 mod units;
 
 pub use drift::Monitor;
 pub use fit::fit_scaling;
+pub(crate) use novelty::Distances;
 pub use novelty::{NoveltyModel, NoveltyStore, RunningFit};
 pub use output::{Estimate, Output, mean};
 pub use priors::balance;
 pub use scaler::Scaler;
+pub use spread::Examples;
 pub use units::{Unit, Value, is_finite};

@@ -12,6 +12,8 @@ pub struct Size {
     pub channels: usize,
     /// ⌊log₂⌋ of the usual rows in a window, from 3 to 9.
     pub scale: u8,
+    /// The rows whose mean is one sample of a frame. It is at least 1.
+    pub stride: u8,
 }
 
 /// Some consecutive rows of a window.

@@ -3,7 +3,7 @@
 use super::block::{AccumulatorOf, Block, Size, TotalOf};
 use super::fft;
 use crate::kernels::Number;
-use crate::math::{Accumulator, SoftFloat, TURN_BITS, Total, carve, pieces_mut, words};
+use crate::math::{Accumulator, SoftFloat, TURN_BITS, Total, carve, divide, pieces_mut, words};
 
 const SHORTEST_LOG2: u32 = 3;
 const LENGTHS: usize = 6;
@@ -17,9 +17,14 @@ const fn log2_len(size: Size) -> u32 {
     }
 }
 
+/// The samples that this many `rows` make. The last may be the mean of fewer than a stride.
+const fn samples(size: Size, rows: usize) -> usize {
+    divide(rows as u32 + size.stride as u32 - 1, size.stride as u32) as usize
+}
+
 /// The frames in a window. One that is too short for any is padded with its last row.
 pub const fn count(size: Size, rows: usize) -> usize {
-    1 + (rows.saturating_sub(1 << log2_len(size)) >> (log2_len(size) - 1))
+    1 + (samples(size, rows).saturating_sub(1 << log2_len(size)) >> (log2_len(size) - 1))
 }
 
 /// The front of the state, which holds a frame only while it is transformed.
@@ -29,7 +34,14 @@ pub const fn scratch_words(size: Size) -> usize {
 }
 
 pub const fn words_for<N: Number>(size: Size) -> u64 {
-    scratch_words(size) as u64 + words::<N>((size.channels as u64) << log2_len(size))
+    scratch_words(size) as u64
+        + words::<N>((size.channels as u64) << log2_len(size))
+        + (size.stride > 1) as u64 * stride_words::<N>(size)
+}
+
+/// The back of the state: each channel's sum so far, and its mean.
+const fn stride_words<N: Number>(size: Size) -> u64 {
+    size.channels as u64 + words::<N>(size.channels as u64)
 }
 
 /// For each length of frame, the first bin of each of `BANDS` − 1 bands, and the end of the last. They
@@ -104,6 +116,51 @@ impl<N: Number> Spectrum<'_, N> {
 /// From a band's power, summed over this many `frames`, to the square of the size of a sine that has it.
 pub fn mean_square(size: Size, power: SoftFloat, frames: usize) -> SoftFloat {
     power.shifted(2 - 2 * log2_len(size) as i32) / SoftFloat::from_count(frames)
+}
+
+/// [`add`] for a stride of more than one row.
+pub fn add_strided<N: Number>(
+    block: &Block<'_, N>,
+    state: &mut [u32],
+    hear: &mut dyn FnMut(&Spectrum<'_, N>),
+) {
+    let (mut rest, size, stride) = (*block, block.size, usize::from(block.size.stride));
+    let own = state.len().saturating_sub(stride_words::<N>(size) as usize);
+    let (state, mut own) = state.split_at_mut(own);
+    let sums: &mut [AccumulatorOf<N>] = carve(&mut own, size.channels);
+    let means: &mut [N] = carve(&mut own, size.channels);
+    let (mut sample, rows) = (samples(size, rest.seen + 1) - 1, samples(size, rest.rows));
+    while rest.count > 0 {
+        let (start, end) = (sample * stride, ((sample + 1) * stride).min(rest.rows));
+        let (taken, share) = (
+            rest.take_until(end),
+            divide(1 << TURN_BITS, (end - start) as u32),
+        );
+        for (channel, (sum, mean)) in sums.iter_mut().zip(&mut *means).enumerate() {
+            let before = if taken.seen == start {
+                Default::default()
+            } else {
+                *sum
+            };
+            *sum = taken
+                .offsets(channel)
+                .fold(before, |sum, offset| sum + offset);
+            let origin = block.origins.get(channel).copied().unwrap_or(N::ZERO);
+            *mean = origin.moved(sum.turned(share as i32));
+        }
+        if rest.seen == end {
+            let row = Block {
+                size: Size { stride: 1, ..size },
+                readings: means,
+                seen: sample,
+                count: 1,
+                rows,
+                ..*block
+            };
+            add(&row, state, hear);
+            sample += 1;
+        }
+    }
 }
 
 pub fn add<N: Number>(

@@ -12,7 +12,7 @@ mod shape;
 mod stream;
 mod window;
 
-pub use families::{Families, Family, Feature};
+pub use families::{Families, Family, Feature, MEL_EDGES};
 pub use input::{Input, Measure};
 pub use shape::WindowShape;
 pub(crate) use stream::Listener;

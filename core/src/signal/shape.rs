@@ -1,10 +1,12 @@
 //! The size of a window, and so its features and its memory.
 
+use core::ops::Range;
+
 use super::block::Size;
-use super::{Families, Input, frames};
+use super::{Families, Family, Feature, Input, frames};
 use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
-use crate::math::{saturated, words};
+use crate::math::{divide, saturated, words};
 
 /// The size of a window, and the features that it gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +20,7 @@ pub struct WindowShape {
     families: Families,
     /// It stays when `rows` changes, so that the features keep their number and their meaning.
     scale: u8,
+    stride: u8,
 }
 
 impl WindowShape {
@@ -36,7 +39,56 @@ impl WindowShape {
             rows,
             families: Families::STATISTICS,
             scale: 0,
+            stride: 1,
         }
+    }
+
+    /// Windows for spoken words, from a microphone that gives `rate` rows in a second.
+    ///
+    /// ```
+    /// let shape = mfld::field::WindowShape::for_words(48_000);
+    /// assert_eq!((shape.features(), shape.stride()), (96, 6));
+    /// ```
+    pub const fn for_words(rate: u32) -> Self {
+        // The bands are laid out for 8 kHz. A rate between two multiples of it had better stay above.
+        let stride = rate.saturating_add(2000) / 8000;
+        let words = Self::new(1, rate as usize).with_features(Families::WORDS);
+        words.with_stride(stride as usize)
+    }
+
+    /// The same windows with every family that fits, for a learner that has no factory model to choose some.
+    /// It takes at most this many `inputs`, and a window of this many `words`, or else just the statistics.
+    ///
+    /// ```
+    /// use mfld::field::{Families, WindowShape};
+    ///
+    /// const BARE: WindowShape = WindowShape::new(6, 119);
+    /// assert_eq!(BARE.with_all_within::<i16>(400, 1000).families(), Families::ALL);
+    /// assert_eq!(BARE.with_all_within::<i16>(150, 1000).families(), Families::GENERAL);
+    /// ```
+    pub const fn with_all_within<N: Number>(self, inputs: usize, words: usize) -> Self {
+        // Those that say most for their size come first.
+        let (mut shape, mut rest) = (
+            self.with_features(Families::STATISTICS),
+            [
+                Family::Bands,
+                Family::Pairs,
+                Family::Moments,
+                Family::Ladder,
+                Family::Shape,
+                Family::Spectrogram,
+            ]
+            .as_slice(),
+        );
+        while let [family, later @ ..] = rest {
+            let more = shape.with_features(shape.families.with(*family));
+            let is_wider = more.features() > shape.features();
+            if is_wider && more.features() <= inputs && more.words::<N>() <= words {
+                shape = more;
+            }
+            rest = later;
+        }
+        shape
     }
 
     /// The same windows with other features. Frames and lags are sized for its rows, or for 128 if
@@ -45,6 +97,7 @@ impl WindowShape {
         let (least, most) = Self::SCALES;
         let scale = match self.rows.checked_ilog2() {
             _ if families.bits() == Families::STATISTICS.bits() => 0,
+            _ if families.has(Family::Words) => most,
             None => Self::USUAL_SCALE,
             Some(log2) if log2 < least as u32 => least,
             Some(log2) if log2 > most as u32 => most,
@@ -55,6 +108,23 @@ impl WindowShape {
             scale,
             ..self
         }
+        .with_stride(self.stride as usize)
+    }
+
+    /// The same features, in which each sample of a frame is the mean of `stride` rows, from 1 to 255.
+    /// Bands then tell lower pitches apart, for less work. It changes nothing if no family has frames.
+    pub const fn with_stride(self, stride: usize) -> Self {
+        let stride = match stride {
+            _ if stride == 0 || !self.families.have_frames() => 1,
+            256.. => u8::MAX,
+            _ => stride as u8,
+        };
+        Self { stride, ..self }
+    }
+
+    /// See [`with_stride`](Self::with_stride).
+    pub const fn stride(&self) -> usize {
+        self.stride as usize
     }
 
     /// The families of its features.
@@ -64,31 +134,38 @@ impl WindowShape {
 
     /// Its families and their sizing in one word, as a model file has them. It is 1 for the statistics alone.
     pub const fn code(&self) -> u32 {
-        self.families.bits() as u32 | (self.scale as u32) << 16
+        self.families.bits() as u32 | (self.scale as u32) << 16 | (self.stride as u32 - 1) << 24
     }
 
     /// The same windows with the features of a [`code`](Self::code), if that is one.
     pub const fn with_code(self, code: u32) -> Option<Self> {
-        let (scale, (least, most)) = (code >> 16, Self::SCALES);
-        match Families::from_bits(code as u16) {
-            Some(families)
-                if code == 1
-                    || (code as u16 > 1 && scale >= least as u32 && scale <= most as u32) =>
-            {
-                Some(Self {
-                    families,
-                    scale: scale as u8,
-                    ..self
-                })
-            }
-            _ => None,
+        let ([.., scale, skipped], (least, most)) = (code.to_le_bytes(), Self::SCALES);
+        let Some(families) = Families::from_bits(code as u16) else {
+            return None;
+        };
+        let least = if families.has(Family::Words) {
+            most
+        } else {
+            least
+        };
+        let is_sized = code as u16 > 1 && scale >= least && scale <= most;
+        let has_stride = skipped == 0 || (skipped < u8::MAX && families.have_frames());
+        if code != 1 && !(is_sized && has_stride) {
+            return None;
         }
+        Some(Self {
+            families,
+            scale,
+            stride: skipped + 1,
+            ..self
+        })
     }
 
     pub(super) const fn size(&self) -> Size {
         Size {
             channels: self.channels,
             scale: self.scale,
+            stride: self.stride,
         }
     }
 
@@ -113,6 +190,42 @@ impl WindowShape {
             (0..Families::from(family).features(size) as usize)
                 .map(move |index| family.input(size, index))
         })
+    }
+
+    /// Each family, and the places of its features.
+    #[inline(never)]
+    pub fn parts(&self) -> impl Iterator<Item = (Family, Range<usize>)> + Clone + use<> {
+        let (size, mut end) = (self.size(), 0);
+        self.families.iter().map(move |family| {
+            let start = end;
+            end += Families::from(family).features(size) as usize;
+            (family, start..end)
+        })
+    }
+
+    /// For a feature that is a reading, the one that says how far its channel swings, if there is one.
+    pub(crate) fn swing_of(&self, input: usize) -> Option<usize> {
+        let (family, places) = self.parts().find(|(_, places)| input < places.end)?;
+        const LEVELS: u32 = {
+            let (mut levels, mut index) = (0, 0);
+            while index < Feature::ALL.len() {
+                levels |= (Feature::ALL[index].is_level as u32) << index;
+                index += 1;
+            }
+            levels
+        };
+        let (index, each) = (
+            (input - places.start) as u32,
+            divide(places.len() as u32, self.channels as u32),
+        );
+        let channel = divide(index, each);
+        let is_level = match family {
+            Family::Statistics => LEVELS.wrapping_shr(index - channel * each) & 1 == 1,
+            family => family == Family::Shape,
+        };
+        // The statistics come first, and the second of each channel's is its deviation.
+        (is_level && self.families.has(Family::Statistics))
+            .then_some(channel as usize * Feature::ALL.len() + 1)
     }
 
     /// Checks the limits of the number type.

@@ -6,7 +6,7 @@ use core::ops::Range;
 use super::block::{Block, Size};
 use super::families::Code;
 use super::frames::{self, Spectrum};
-use super::{Family, WindowShape};
+use super::{Families, Family, WindowShape};
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
 use crate::math::{carve, copy, divide, first, first_mut};
@@ -58,6 +58,12 @@ impl<'a, N: Number> Window<'a, N> {
         self.extractor.restart(rows)?;
         (self.free, self.limit) = (0, 0);
         Ok(())
+    }
+
+    /// From the next window on, computes only these `families`, and gives zeros for the rest. That is enough
+    /// to answer if they are [a learner's](crate::field::Learner::families), but teaching needs them all.
+    pub const fn compute_only(&mut self, families: Families) {
+        self.extractor.wanted = families;
     }
 
     /// Takes one reading of each channel. A window's last row gives its features, and the row after it
@@ -133,6 +139,9 @@ type AddFrames<N> = fn(&Block<'_, N>, &mut [u32], &mut dyn FnMut(&Spectrum<'_, N
 pub struct Extractor<N: Number> {
     size: Size,
     parts: [Option<Part<N>>; Family::ALL.len()],
+    /// The families to compute, from the next window on and in this one.
+    pub wanted: Families,
+    computed: Families,
     frames: Option<AddFrames<N>>,
     frame_words: usize,
     features: usize,
@@ -162,10 +171,12 @@ impl<N: Number> Extractor<N> {
         Ok(Self {
             size: shape.size(),
             parts: shape.families().parts(shape.size(), part),
-            frames: if shape.families().hears::<N>() {
-                Some(frames::add)
-            } else {
-                None
+            wanted: shape.families(),
+            computed: shape.families(),
+            frames: match shape.stride() {
+                _ if !shape.families().hears::<N>() => None,
+                1 => Some(frames::add),
+                _ => Some(frames::add_strided),
             },
             frame_words: shape.frame_words::<N>() as usize,
             features: shape.features(),
@@ -184,6 +195,14 @@ impl<N: Number> Extractor<N> {
         Quantity::Window.within(rows, 1, WindowShape::MAX_ROWS)?;
         (self.rows, self.seen) = (rows, 0);
         Ok(())
+    }
+
+    /// Gives a window that was begun too long its true length, which is more than its rows so far. No
+    /// family of its may need that length before its last row.
+    pub const fn shorten(&mut self, rows: usize) {
+        if rows > self.seen {
+            self.rows = rows;
+        }
     }
 
     /// The last window's features, until the next row comes.
@@ -226,6 +245,8 @@ impl<N: Number> Extractor<N> {
         if self.seen == 0 {
             copy(taken, origins);
             states.fill(0);
+            bytemuck::fill_zeroes(features);
+            self.computed = self.wanted;
         }
         let mut rest = Block {
             size: self.size,
@@ -237,7 +258,7 @@ impl<N: Number> Extractor<N> {
         };
         while rest.count > 0 {
             let block = rest.take_until(rest.seen + Block::<N>::MAX_ROWS);
-            if let Some(add_frames) = self.frames {
+            if let Some(add_frames) = self.frames.filter(|_| self.computed.hears::<N>()) {
                 add_frames(&block, frame_state, &mut |spectrum| {
                     self.each(states, &mut [], |code, state, _| {
                         code.hear.iter().for_each(|hear| hear(spectrum, state));
@@ -263,14 +284,17 @@ impl<N: Number> Extractor<N> {
         mut features: &mut [N],
         mut call: impl FnMut(&Code<N>, &mut [u32], &mut [N]),
     ) {
-        for part in self.parts.iter().flatten() {
+        for (part, &family) in self.parts.iter().zip(Family::ALL) {
+            let Some(part) = part else { continue };
             let state = states.split_off_mut(..part.words as usize);
             let features = features.split_off_mut(..part.features as usize);
-            call(
-                part.code,
-                state.unwrap_or_default(),
-                features.unwrap_or_default(),
-            );
+            if self.computed.has(family) {
+                call(
+                    part.code,
+                    state.unwrap_or_default(),
+                    features.unwrap_or_default(),
+                );
+            }
         }
     }
 }

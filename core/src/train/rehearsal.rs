@@ -17,7 +17,7 @@ use crate::kernels::{Kernels, Number};
 use crate::math::{Draw, GOLDEN, Matrix, first};
 use crate::pipeline::Scaler;
 
-/// A draw is a random word, whose bits make its choices.
+/// A draw is a random word, whose bits make its choices. One of the least is that row itself.
 const DRAWS: usize = u32::MAX as usize;
 
 /// How rows are drawn and varied while a factory model is fine-tuned.
@@ -67,7 +67,7 @@ impl<N: Number> Rehearsal<'_, N> {
         let share = (usize::from(self.augmentation.taught_weight) * taught)
             .min(usize::from(self.augmentation.most_taught) * self.factory);
         match pick(draw >> 16, self.factory + share) < self.factory {
-            _ if self.factory == 0 => draw,
+            _ if self.factory == 0 || draw < self.samples.rows() => draw,
             true => pick(draw, self.factory),
             false => self.factory + pick(draw, taught),
         }

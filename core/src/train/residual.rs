@@ -30,6 +30,8 @@ const SAVED_DECAY_LOG2: i32 = -3;
 struct Sweep<N: Number> {
     key: Key,
     draw: Draw,
+    /// What takes the place of the first row drawn.
+    first: Option<usize>,
     targets: Targets<N>,
     /// The factor from one drawn row's gradient to its move.
     rate: SoftFloat,
@@ -54,21 +56,24 @@ impl Pick {
 }
 
 impl<N: Number> Trainer<'_, N> {
-    /// `form` is the shape's, whose neuron is the weighted one.
+    /// `form` is the shape's, whose neuron is the weighted one. With `few`, the step is on that
+    /// row and others that make up that number.
     #[inline(never)]
     pub(crate) fn step_by_residual(
         &mut self,
         form: Form,
         data: &impl Dataset<N>,
+        few: Option<(usize, usize)>,
         scheduler: &mut impl Scheduler<N>,
     ) -> Result<Loss, Error> {
         let (settings, step) = (&self.body.settings, self.body.step);
         let (key, draws) = (
             Key::new(settings.seed, self.body.run, step),
-            DRAWN_BATCHES * self.body.shape.batch,
+            few.map_or(DRAWN_BATCHES * self.body.shape.batch, |(_, rows)| rows),
         );
         let mut sweep = Sweep {
             draw: Draw::with_replacement(&key, draws, data.rows()),
+            first: few.map(|(row, _)| row),
             key,
             targets: self.targets(),
             rate: self.rate_of_a_row(settings.step_size_at(step), draws),
@@ -200,6 +205,7 @@ impl<N: Number> Sweep<N> {
         while let Some(place) = picks.get_mut(count)
             && let Some(row) = self.draw.next()
         {
+            let row = self.first.take().unwrap_or(row);
             let pair = levels.get(row / 2).copied().unwrap_or(0);
             *place = Pick {
                 row: row as u32,

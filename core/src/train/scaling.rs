@@ -35,6 +35,19 @@ impl<N: Number> Trainer<'_, N> {
         Ok(())
     }
 
+    /// Gives an input another limit, and the gain that goes with it.
+    pub(super) fn set_limit(&mut self, input: usize, limit: SoftFloat) {
+        if let Some(column) = self.body.columns.get_mut(input) {
+            let old = N::scaling(column);
+            let gain = SoftFloat::from_f32(old.gain) * limit / SoftFloat::from_f32(old.limit);
+            *column = N::column(&Scaling {
+                gain: gain.to_f32(),
+                limit: limit.to_f32(),
+                ..old
+            });
+        }
+    }
+
     /// Feeds readings to the network as they are, as the papers do.
     pub fn disable_scaler(&mut self) {
         let limit = N::widest_limit(self.body.shape.inputs);

@@ -25,7 +25,7 @@ impl<N: Number> Trainer<'_, N> {
     ) -> Result<Loss, Error> {
         match self.sampling() {
             Sampling::Residual if !D::HAS_VALUES => {
-                self.step_by_residual(self.body.shape.form(), data, scheduler)
+                self.step_by_residual(self.body.shape.form(), data, None, scheduler)
             }
             _ => self.step_uniformly(data, scheduler, false),
         }
@@ -43,7 +43,7 @@ impl<N: Number> Trainer<'_, N> {
         while !self.is_finished() {
             let loss = match self.sampling() {
                 Sampling::Residual if !D::HAS_VALUES => {
-                    self.step_by_residual(self.body.shape.form(), data, scheduler)
+                    self.step_by_residual(self.body.shape.form(), data, None, scheduler)
                 }
                 _ => self.step_uniformly(data, scheduler, is_kept),
             };

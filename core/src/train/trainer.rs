@@ -95,6 +95,23 @@ impl<'a, N: Number> Trainer<'a, N> {
         scatter(body.rows, &body.shape, seed, start_sd, body.backend);
     }
 
+    /// Adds the noise of a random start to the particles as they are, which parts those that are copies.
+    pub(crate) fn shake(&mut self) {
+        let body = &mut self.body;
+        scatter(
+            body.rows,
+            &body.shape,
+            body.settings.seed,
+            body.settings.start_sd,
+            body.backend,
+        );
+    }
+
+    /// Ends the schedule where it stands.
+    pub(crate) const fn finish(&mut self) {
+        self.body.step = self.body.settings.steps;
+    }
+
     /// Becomes as it was new, with a `shape` that its memory has room for.
     pub(crate) fn start_afresh(&mut self, shape: Shape, settings: Settings) -> Result<(), Error> {
         self.restart(settings)?;
@@ -298,7 +315,7 @@ impl<'a, N: Number> Trainer<'a, N> {
     }
 }
 
-/// Spreads out particles that are all at 0.
+/// Adds normal noise to the particles.
 #[inline(never)]
 fn scatter<N: Number>(rows: &mut [Row<N>], shape: &Shape, seed: u64, sd: f32, backend: Backend<N>) {
     let key = Key::new(seed, 0, Key::START);

@@ -63,9 +63,8 @@ impl<N: Number> Tables<N> {
                 weights: &self.weights,
                 radii: &self.radii,
                 centers: &self.centers,
-                discounts: &[],
                 owners: &self.owners,
-                is_squared: false,
+                ..NoveltyModel::NONE
             },
         }
     }

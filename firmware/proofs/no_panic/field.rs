@@ -40,6 +40,7 @@ fn any_task<N: Number, T: Task>() {
         (learner.work(), learner.work_left());
         learner.watch(any(), any());
         learner.model();
+        (learner.confusion(), learner.set_sensitivity(any()), learner.families());
         (learner.units(), learner.rate());
         learner.clear();
         (learner.classes(), learner.name(any()), learner.examples(), learner.window());

@@ -38,7 +38,9 @@ fn answering<N: Number>() {
         any::<&NoveltyStore<N>>().view().strangeness(any(), any());
     }
     let novelty = any::<&mut NoveltyStore<N>>();
-    novelty.fit(any(), any());
+    novelty.fit(any());
+    novelty.fit_discounts(any());
+    novelty.shut_out_background();
     novelty.cluster(any(), any());
     novelty.merge_lighter_than(any());
 }

@@ -17,6 +17,8 @@ pub fn shapes() {
         (WindowShape::new(any(), any()), shape.with_features(any()), shape.with_code(any()));
         (shape.features(), shape.code(), shape.inputs().map(black_box).last());
         (Timing::gestures(any()), Timing::states(any()), Timing::default_for(any(), any()));
+        (WindowShape::for_words(any()), Timing::words(any()), shape.with_stride(any()));
+        (shape.parts().map(black_box).last(), timing.has_states());
         (timing.with_hop(any()), timing.is_sound(), Listening::of(any()));
         StreamShape::new(any(), any(), any()).with_thresholds(any());
     }
@@ -25,7 +27,7 @@ pub fn shapes() {
 pub fn api<N: Number>() {
     let (shape, window) = any::<(WindowShape, &mut Window<N>)>();
     prove! {
-        (shape.check::<N>(), shape.words::<N>());
+        (shape.check::<N>(), shape.words::<N>(), shape.with_all_within::<N>(any(), any()));
         Window::<N>::new(any(), any());
         window.restart(any());
         window.push(any());

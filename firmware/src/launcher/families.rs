@@ -32,14 +32,17 @@ impl Parts {
             let others = Families::ALL.iter().filter(|&family| !left_out.has(family));
             Ok(all.saturating_sub(measure(others.fold(Families::NONE, Families::with))?))
         };
-        let families = Families::ALL
+        let mut families = Families::ALL
             .iter()
             .map(|family| share(family.into()))
             .collect::<Result<Vec<_>>>()?;
         let listeners = families[Family::Bands as usize] + families[Family::Spectrogram as usize];
         let spectra = share(Families::BANDS | Families::SPECTROGRAM)?.saturating_sub(listeners);
+        let base = all.saturating_sub(spectra + families.iter().sum::<u64>());
+        // Words have windows of their own.
+        families.push(measure(Families::WORDS)?.saturating_sub(base + spectra));
         Ok(Self {
-            base: all.saturating_sub(spectra + families.iter().sum::<u64>()),
+            base,
             spectra,
             families,
         })
@@ -68,13 +71,17 @@ pub fn noise<N: Number>(readings: usize) -> Vec<N> {
 pub fn cycles<N: Number>(image: &Image) -> Result<Parts> {
     let (count, manner) = (WINDOW.channels * WINDOW.rows, Manner::PushRows);
     let whole = Parts::of(|families| {
-        let subject = Subject::Window(WINDOW.with_features(families));
-        let outcome = follow(Machine::new(image)?, subject, manner, &[noise::<N>(count)])?;
+        let window = match families {
+            Families::WORDS => WindowShape::for_words(8000),
+            _ => WINDOW.with_features(families),
+        };
+        let (subject, readings) = (Subject::Window(window), window.channels * window.rows);
+        let outcome = follow(Machine::new(image)?, subject, manner, &[noise::<N>(readings)])?;
         let cost = outcome
             .tally
             .context("families needs QEMU's plugins")?
             .total();
-        Ok(cost.cycles.unwrap_or(cost.instructions))
+        Ok(cost.cycles.unwrap_or(cost.instructions) * count as u64 / readings as u64)
     })?;
     let each = |total: u64| total.div_ceil(count as u64);
     Ok(Parts {
@@ -121,7 +128,7 @@ pub(super) fn table(board: &'static Board) -> Result<String> {
         format!("| Part | {unit} a reading, f32 | i16 | Flash, f32 | i16 |\n|---|--:|--:|--:|--:|");
     for name in ["any model", "frames and FFT"]
         .into_iter()
-        .chain(Families::ALL.iter().map(Family::name))
+        .chain(Family::ALL.iter().map(|family| family.name()))
     {
         write!(table, "\n| {name} |")?;
         for figure in columns.iter_mut().filter_map(Iterator::next) {

@@ -48,7 +48,15 @@ impl Image {
 
     /// Builds one of this package's example targets, with `features` beside the board's own.
     pub fn build(board: &'static Board, name: &str, features: &[&str]) -> Result<Self> {
-        Self::build_with(board, name, features, &[], &[])
+        // A small flash must hold every family beside the checkpoints.
+        let is_cramped = name.starts_with("serve_") && board.code.1 <= 256 * 1024;
+        Self::build_with(
+            board,
+            name,
+            features,
+            if is_cramped { FOR_SIZE } else { &[] },
+            &[],
+        )
     }
 
     /// Builds an example target for size rather than for speed.

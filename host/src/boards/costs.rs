@@ -1,6 +1,6 @@
 //! What a model of recordings costs on a Cortex-M4F, from each family's measured costs.
 
-use mfld::field::{Families, Family, WindowShape};
+use mfld::field::{Family, WindowShape};
 use mfld::model::Column;
 use mfld::strip::LANES;
 use mfld::{Number, NumberKind};
@@ -36,6 +36,7 @@ impl Price {
                 Family::Ladder => [(1908, 163), (1904, 204)],
                 Family::Shape => [(672, 39), (652, 40)],
                 Family::Pairs => [(880, 117), (920, 118)],
+                Family::Words => [(2300, 60), (2300, 60)],
                 _ => [(852, 43), (996, 60)],
             },
         )
@@ -44,7 +45,7 @@ impl Price {
     /// Every piece that a model of such windows links.
     pub fn all<N: Number>(window: WindowShape) -> impl Iterator<Item = Self> + Clone {
         let families = window.families();
-        let hears = families.bits() & (Families::BANDS | Families::SPECTROGRAM).bits() != 0;
+        let hears = families.have_frames();
         let shared =
             std::iter::once(Self::base(N::KIND)).chain(hears.then(|| Self::spectra(N::KIND)));
         shared.chain(families.iter().map(|family| Self::of(family, N::KIND)))

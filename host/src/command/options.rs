@@ -103,8 +103,9 @@ pub fn families(text: &str) -> Result<Families, String> {
     text.split([',', '+'])
         .map(str::trim)
         .try_fold(Families::NONE, |families, name| {
-            let family = Families::ALL
+            let family = Family::ALL
                 .iter()
+                .copied()
                 .find(|family| family.name().eq_ignore_ascii_case(name));
             match (family, name) {
                 (Some(family), _) => Ok(families.with(family)),

@@ -21,7 +21,7 @@ pub struct Args {
     /// Add a column with the probability of each class, or with a regressor's strangeness
     #[arg(long)]
     all: bool,
-    /// Follow a recording as a stream, and print start,end,label,probability for each event
+    /// Follow a recording as a stream, and print start,end,label,probability,strangeness for each event
     #[arg(long, conflicts_with_all = ["all", "window"])]
     events: bool,
     #[command(flatten)]

@@ -103,22 +103,34 @@ pub fn output_facts(model: &ModelFile) -> Value {
 
 /// Prints a row of CSV for each event. Among several recordings, each row also names its own.
 pub fn print_events(classes: &[String], recordings: &[(&str, Vec<Event>)]) -> Result<()> {
-    let (mut writer, columns) = (
-        csv::Writer::from_writer(Vec::new()),
-        4 + usize::from(recordings.len() > 1),
-    );
-    writer.write_record(&["start", "end", "label", "probability", "file"][..columns])?;
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut write = |cells: [&str; 6]| {
+        let is_shown = |place: usize| place != 4 || recordings.len() > 1;
+        writer.write_record(
+            (0..)
+                .zip(cells)
+                .filter(|cell| is_shown(cell.0))
+                .map(|cell| cell.1),
+        )
+    };
+    write([
+        "start",
+        "end",
+        "label",
+        "probability",
+        "file",
+        "strangeness",
+    ])?;
     for (name, events) in recordings {
         for event in events {
-            let label = csv_text(&classes[usize::from(event.class)]).into_owned();
-            let cells = [
-                event.start.to_string(),
-                event.end.to_string(),
-                label,
-                format!("{:.6}", event.probability),
-                csv_text(name).into_owned(),
-            ];
-            writer.write_record(&cells[..columns])?;
+            write([
+                &event.start.to_string(),
+                &event.end.to_string(),
+                &csv_text(&classes[usize::from(event.class)]),
+                &format!("{:.6}", event.probability),
+                &csv_text(name),
+                &format!("{:.6}", event.strangeness),
+            ])?;
         }
     }
     Ok(io::stdout().write_all(&writer.into_inner()?)?)

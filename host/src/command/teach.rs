@@ -113,6 +113,7 @@ pub fn run<N: Number>(args: &Args, model: ModelFile, line: &CommandLine) -> Resu
         &args.lesson.options(),
         N::KIND,
         &model.description,
+        None,
     )?;
     if !force.is_given {
         lesson.check_units(&model)?;

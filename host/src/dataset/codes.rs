@@ -80,6 +80,18 @@ pub fn check<'a>(
     )
 }
 
+/// Whether there are more different `values` than could all be codes.
+pub fn varies<'a>(values: impl Iterator<Item = &'a f64>) -> bool {
+    let mut seen = Vec::new();
+    let mut values = values.filter(|value| !value.is_nan());
+    values.any(|value| {
+        if !seen.contains(value) {
+            seen.push(*value);
+        }
+        seen.len() > MOST_CODES
+    })
+}
+
 /// The least and the greatest of the different values, in order, each with its count.
 fn ends(values: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
     const HALF: usize = FEWEST_VALUES / 2;

@@ -189,7 +189,9 @@ impl Data {
     /// Its examples as the stream of `model` would meet them, which places a gesture only to within a block.
     pub fn rows_as_met<N: Number>(&self, model: &Description) -> Result<Rows<N>> {
         let gated = model.windowing.as_ref().and_then(|own| {
-            let timing = own.timing.filter(|timing| timing.gate != Gate::STATES)?;
+            let timing = own
+                .timing
+                .filter(|timing| timing.gate != Gate::STATES && !own.thresholds.is_empty())?;
             Some((own, timing.block as usize))
         });
         let (Self::Recordings(set, ..), Some((own, block))) = (self, gated) else {

@@ -1,6 +1,8 @@
 //! Examples as a network takes them.
 
 use anyhow::Result;
+use mfld::field::WindowShape;
+use mfld::model::Examples;
 use mfld::{Number, Samples, Trainer};
 
 /// Rows of readings. Unlabelled ones all have the first class.
@@ -14,6 +16,17 @@ pub struct Rows<N> {
 impl<N: Number> Rows<N> {
     pub fn samples(&self) -> Result<Samples<'_, N>> {
         Ok(Samples::new(&self.readings, &self.labels, self.inputs)?)
+    }
+
+    /// As the core fits its inputs to them. They are of this many `classes`, and features of any `window`.
+    pub fn examples(&self, classes: usize, window: Option<WindowShape>) -> Examples<'_, N> {
+        Examples {
+            readings: &self.readings,
+            labels: &self.labels,
+            inputs: self.inputs,
+            classes,
+            window,
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -106,7 +106,7 @@ impl Windowing {
     /// Its timing, or the default for its windows.
     pub fn timing(&self) -> Timing {
         self.timing
-            .unwrap_or(Timing::default_for(self.shape.rows, self.is_cut))
+            .unwrap_or(Timing::default_for(self.shape, self.is_cut))
     }
 
     /// The gate's thresholds in readings.

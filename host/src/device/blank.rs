@@ -4,10 +4,11 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use mfld::Number;
-use mfld::field::{Families, MAX_CLASS_NAME_BYTES, Plan, Room, WindowShape};
+use mfld::field::{Families, MAX_CLASS_NAME_BYTES, Plan, Room};
 use mfld::model::RunningFit;
 
-use super::local::learned;
+use super::frontend::Frontend;
+use super::local::{Guess, Pace, learned};
 use crate::boards::Board;
 use crate::dataset::{Data, Description, TaskKind, Valued};
 use crate::error::{Parameter, Problem};
@@ -21,33 +22,40 @@ pub struct Blank {
     pub board: Option<&'static Board>,
     pub particles: Option<usize>,
     pub examples: Option<usize>,
+    /// If none, those that suit the recordings and fit.
+    pub families: Option<Families>,
+    /// Whether it answers each example and then learns it, in a store of the usual size.
+    pub is_online: bool,
 }
 
 impl Blank {
     /// What its model says of `data`.
     pub fn describe<N: Number>(&self, data: &Data, task: TaskKind) -> Result<Description> {
         let mut description = data.describe(N::KIND);
-        if let Some(mut windowing) = description.windowing {
-            let (channels, rows) = (windowing.shape.channels, windowing.shape.rows);
-            windowing.shape = self.window::<N>(channels, rows)?;
-            windowing.shape.rows = rows;
+        if let Some(windowing) = description.windowing {
+            let room = self
+                .served()?
+                .map(|(plan, room)| (room, self.examples.unwrap_or(plan.examples)));
+            let frontend = Frontend {
+                task,
+                families: self.families,
+                room,
+            };
+            let windowing = frontend.windowing::<N>(data, windowing)?;
             description = Description::of_recordings(description.schema.classes, windowing);
+        } else {
+            ensure!(
+                self.families.is_none(),
+                Problem::about(
+                    Parameter::Features,
+                    "is for recordings, and this is a table"
+                )
+                .advise("leave it out")
+            );
         }
         Ok(match task {
             TaskKind::Regress => description.for_regressor(),
             _ => description,
-        })
-    }
-
-    fn window<N: Number>(&self, channels: usize, rows: usize) -> Result<WindowShape> {
-        let bare = WindowShape::new(channels, rows);
-        let general = bare.with_features(Families::GENERAL);
-        Ok(match self.served()? {
-            Some((plan, room)) => {
-                room.blank_window::<N>(channels, self.examples.unwrap_or(plan.examples))
-            }
-            None if general.features() <= N::MAX_INPUTS => general,
-            None => bare,
         })
     }
 
@@ -75,7 +83,9 @@ impl Blank {
 
     fn plan(&self, description: &Description, rows: usize) -> Result<Plan> {
         let classes = description.schema.classes.len();
-        let roomy = Plan::for_rows(0).with_examples(rows.clamp(classes, Plan::MAX_EXAMPLES));
+        let usual = Plan::for_rows(0);
+        let kept = if self.is_online { usual.examples } else { rows };
+        let roomy = usual.with_examples(kept.clamp(classes, Plan::MAX_EXAMPLES));
         let mut plan = match self.served()? {
             Some((plan, _)) => plan,
             None => roomy.with_classes(classes as u16),
@@ -87,14 +97,20 @@ impl Blank {
             .with_examples(self.examples.unwrap_or(plan.examples)))
     }
 
-    /// The model that it has once it has learned the `examples`, which `description` describes.
+    /// The model that it has once it has learned the `examples`, which `description` describes. If it is online, it also
+    /// gives what it made of each example before it learned that.
     pub fn learn<N: Number>(
         &self,
         task: TaskKind,
         mut description: Description,
         examples: &Valued<N>,
         watcher: &dyn Watcher,
-    ) -> Result<ModelFile> {
+    ) -> Result<(ModelFile, Vec<Guess>)> {
+        let mut guesses = Vec::new();
+        let pace = match self.is_online {
+            true => Pace::Online(&mut guesses),
+            false => Pace::AtOnce,
+        };
         let (rows, names) = (&examples.rows, &description.schema.classes);
         let (plan, each) = (self.plan(&description, rows.count())?, 0..rows.count());
         let model = match task {
@@ -102,25 +118,34 @@ impl Blank {
                 check_classes(names, &plan)?;
                 let name = |row: usize| names[usize::from(rows.labels[row])].as_str();
                 let examples = each.map(|row| (name(row), rows.row(row)));
-                let model = learned(plan, None, examples, watcher)?;
+                let model = learned(plan, None, examples, pace, watcher)?;
                 // A learner numbers its classes as it meets them.
                 description.schema.classes = model.classes().to_vec();
                 model
             }
             TaskKind::Regress => {
                 let examples = each.map(|row| (examples.row(row), rows.row(row)));
-                learned(plan.estimating(names.len() as u16), None, examples, watcher)?
+                learned(
+                    plan.estimating(names.len() as u16),
+                    None,
+                    examples,
+                    pace,
+                    watcher,
+                )?
             }
             TaskKind::Anomaly => {
                 self.check_detector(names, rows.count())?;
                 let examples = each.map(|row| ((), rows.row(row)));
-                learned(plan.detecting(), None, examples, watcher)?
+                learned(plan.detecting(), None, examples, pace, watcher)?
             }
         };
-        Ok(ModelFile {
-            description,
-            ..model
-        })
+        Ok((
+            ModelFile {
+                description,
+                ..model
+            },
+            guesses,
+        ))
     }
 
     fn check_detector(&self, names: &[String], rows: usize) -> Result<()> {

@@ -117,6 +117,17 @@ impl Board {
         self.link.work(self.status.work_left, save_every, watcher)
     }
 
+    /// Two classes that it cannot tell apart, once it has done its work.
+    pub fn confusion(&mut self) -> Result<Option<[String; 2]>> {
+        let classes = self.classes()?;
+        let name = |class: u8| Some(classes.get(usize::from(class))?.name.clone());
+        self.link.ask(Request::Confusion, |reply| match reply {
+            Reply::Confusion(None) => Some(None),
+            Reply::Confusion(Some([first, second])) => Some(Some([name(first)?, name(second)?])),
+            _ => None,
+        })
+    }
+
     /// Its answer for the example that it was last shown, with a gauge's estimate of one `output`.
     pub(super) fn answer(&mut self, output: u8) -> Result<(Answer, Option<Estimate>)> {
         let classes = self.status.classes.max(1);

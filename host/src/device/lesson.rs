@@ -6,11 +6,13 @@ use anyhow::{Context, Result, ensure};
 use mfld::NumberKind;
 use mfld::field::{Input, MAX_CLASS_NAME_BYTES, Measure};
 
+use super::frontend::Frontend;
 use crate::dataset::{Data, Description, Labels, ReadOptions, layouts, part, units};
 use crate::error::{Parameter, Problem};
 use crate::fit::windows;
 use crate::model::ModelFile;
 use crate::output::text::{printable, quoted};
+use crate::with_number;
 
 /// The counts that a channel's stored examples must still reach once it has been coarsened.
 const FEWEST_COUNTS: f64 = 64.0;
@@ -25,13 +27,14 @@ pub struct Lesson {
 
 impl Lesson {
     /// Reads `path` for a learner in `number` that `old` describes. Its examples are of `class`, or
-    /// else of the classes that it names.
+    /// else of the classes that it names. A blank learner with a `frontend` gets features that suit them.
     pub fn read(
         path: &Path,
         class: Option<&str>,
         options: &ReadOptions,
         number: NumberKind,
         old: &Description,
+        frontend: Option<Frontend>,
     ) -> Result<Self> {
         let labels = class.map_or(Labels::Growing, Labels::All);
         let (data, description) = match &old.windowing {
@@ -50,10 +53,15 @@ impl Lesson {
                 );
                 let data = windows::of_recordings(recordings, options)?;
                 let mut windowing = data.describe(number).windowing.context("no recordings")?;
-                // Its particles were laid out for its own features.
-                let mut shape = blank.shape;
-                shape.rows = windowing.shape.rows;
-                windowing.shape = shape;
+                if let Some(frontend) = frontend {
+                    windowing =
+                        with_number!(number, N => frontend.windowing::<N>(&data, windowing))?;
+                } else {
+                    // Its firmware has only its own features.
+                    let mut shape = blank.shape;
+                    shape.rows = windowing.shape.rows;
+                    windowing.shape = shape;
+                }
                 (data, Description::of_recordings(Vec::new(), windowing))
             }
             _ => (Data::read_like(old, path, options, labels)?, old.clone()),

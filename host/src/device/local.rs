@@ -18,6 +18,8 @@ use crate::runtime::watch::Watcher;
 
 /// Beside a factory model's centres, a learner has room for this many of its own.
 const SPARE_CENTERS: usize = 16;
+/// The most calls of `work` that follow each example of a stream.
+const ONLINE_CALLS: usize = 4;
 
 /// The size of the learner, on which its bytes depend. What is `None` is the board's.
 #[derive(Clone, Copy, Debug, Default)]
@@ -165,7 +167,42 @@ fn run<'e, N: Number, T: Task>(
     examples: impl Iterator<Item = (T::Label<'e>, &'e [N])>,
     watcher: &dyn Watcher,
 ) -> Result<ModelFile> {
-    Ok(learned(plan, Some(&model), examples, watcher)?.with_names_of(model))
+    Ok(learned(plan, Some(&model), examples, Pace::AtOnce, watcher)?.with_names_of(model))
+}
+
+/// What a learner made of an example that it had not yet been taught. It is all empty before its first answer.
+#[derive(Clone, Debug, Default)]
+pub struct Guess {
+    /// The likeliest class, however strange the example was.
+    pub class: Option<u8>,
+    pub values: Vec<f32>,
+}
+
+/// When a learner does its work.
+pub(super) enum Pace<'a> {
+    /// After the last example.
+    AtOnce,
+    /// A little after each, which it first guesses at.
+    Online(&'a mut Vec<Guess>),
+}
+
+fn guess<N: Number, T: Task>(learner: &mut Learner<'_, N, T>, example: &[N]) -> Guess {
+    learner.answer(example).map_or(Guess::default(), |answer| {
+        let estimates = (0..).map_while(|output| T::summary(&answer, output).1);
+        Guess {
+            class: Some(T::summary(&answer, 0).0.best),
+            values: estimates.map(|estimate| estimate.value).collect(),
+        }
+    })
+}
+
+/// Says that a learner cannot tell two classes apart.
+pub fn note_confusion([first, second]: [&str; 2]) {
+    log::info!(
+        "it cannot tell {} from {}; teach examples that differ more, or make them one class",
+        quoted(first),
+        quoted(second)
+    );
 }
 
 /// What a learner of this `plan` saves once it has loaded any `start`, and learned the `examples`.
@@ -173,6 +210,7 @@ pub(super) fn learned<'e, N: Number, T: Task>(
     plan: Plan<T>,
     start: Option<&ModelFile>,
     examples: impl Iterator<Item = (T::Label<'e>, &'e [N])>,
+    mut pace: Pace<'_>,
     watcher: &dyn Watcher,
 ) -> Result<ModelFile> {
     plan.check::<N>().context("no learner has this size")?;
@@ -184,7 +222,13 @@ pub(super) fn learned<'e, N: Number, T: Task>(
             .context("a learner cannot take this model")?;
     }
     for (label, example) in examples {
+        if let Pace::Online(guesses) = &mut pace {
+            guesses.push(guess(&mut learner, example));
+        }
         learner.teach_as(label, example)?;
+        if let Pace::Online(_) = pace {
+            (0..ONLINE_CALLS).try_for_each(|_| learner.work().map(drop))?;
+        }
     }
     let total = learner.work_left();
     watcher.start("training", total.into());
@@ -196,6 +240,9 @@ pub(super) fn learned<'e, N: Number, T: Task>(
             ),
             left => watcher.advance((total - left?).into(), None),
         }
+    }
+    if let Some(pair) = learner.confusion()? {
+        note_confusion(pair.map(|class| learner.name(class).unwrap_or_default()));
     }
 
     let mut bytes = Vec::new();

@@ -3,6 +3,7 @@
 mod blank;
 mod board;
 mod features;
+mod frontend;
 mod gauge;
 mod lesson;
 mod link;
@@ -12,6 +13,7 @@ mod recordings;
 
 pub use blank::Blank;
 pub use board::{Board, Class};
+pub use frontend::Frontend;
 pub use lesson::Lesson;
-pub use local::{Sizing, calibrate, teach};
+pub use local::{Guess, Sizing, calibrate, note_confusion, teach};
 pub use recorder::{ClassFile, Recorder};

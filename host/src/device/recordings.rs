@@ -13,9 +13,10 @@ use mfld::model::{Channels, Unit};
 
 use super::board::Board;
 use super::features::Features;
+use super::frontend::Frontend;
 use super::lesson::Lesson;
 use super::link::MAX_MODEL_BYTES;
-use crate::dataset::{Data, Description, Labels, ReadOptions, Windowing, units};
+use crate::dataset::{self, Data, Description, Labels, ReadOptions, Windowing, units};
 use crate::model::ModelFile;
 use crate::runtime::watch::Watcher;
 use crate::with_number;
@@ -56,7 +57,15 @@ impl Board {
         let class = (self.status.task == TaskKind::Normal)
             .then_some(normal)
             .or(class);
-        let lesson = Lesson::read(path, class, options, self.number(), &old)?;
+        let frontend = self.status.room.map(|room| Frontend {
+            task: match self.status.task {
+                TaskKind::Normal => dataset::TaskKind::Anomaly,
+                _ => dataset::TaskKind::Classify,
+            },
+            families: None,
+            room: Some((room, self.status.max_examples as usize)),
+        });
+        let lesson = Lesson::read(path, class, options, self.number(), &old, frontend)?;
         lesson.check_room(self.status.max_classes as usize, |problem| {
             problem.advise("`forget` one first")
         })?;

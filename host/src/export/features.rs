@@ -1,8 +1,9 @@
 //! The sizes and tables of a window's features, for the formats that compute them without the core.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
-use mfld::field::{Families, Family, WindowShape};
+use mfld::field::{Family, MEL_EDGES, WindowShape};
 
 /// A family's features among a window's.
 pub struct Block {
@@ -14,30 +15,25 @@ pub struct Block {
 }
 
 pub fn blocks(window: WindowShape) -> Vec<Block> {
-    let (scale, bins) = (window.code() >> 16, 1 << (frame_log2(window) - 1));
-    let (mut blocks, mut first) = (Vec::new(), 0);
-    for family in window.families().iter() {
-        let code = u32::from(Families::from(family).bits());
-        let alone = window.with_code(if code == 1 { 1 } else { code | scale << 16 });
-        let features = alone.expect("a family of a window is one").features();
-        let edges = bands(family, window.channels).map_or(Vec::new(), |bands| edges(bands, bins));
-        // Pairs have none, unless there are 2 to 8 channels.
-        if features > 0 {
-            blocks.push(Block {
-                family,
-                first,
-                features,
-                edges,
-            });
-        }
-        first += features;
-    }
-    blocks
+    let bins = 1 << (frame_log2(window) - 1);
+    // Pairs have no features, unless there are 2 to 8 channels.
+    let parts = window.parts().filter(|(_, places)| !places.is_empty());
+    let block = |(family, places): (Family, Range<usize>)| Block {
+        family,
+        first: places.start,
+        features: places.len(),
+        edges: match bands(family, window.channels) {
+            Some(bands) => edges(bands, bins),
+            None if family == Family::Words => MEL_EDGES.to_vec(),
+            None => Vec::new(),
+        },
+    };
+    parts.map(block).collect()
 }
 
 /// log₂ of the rows in a frame.
 pub fn frame_log2(window: WindowShape) -> u32 {
-    (window.code() >> 16).clamp(4, 9) - 1
+    (window.code() >> 16 & 255).clamp(4, 9) - 1
 }
 
 /// In Q15, for an angle in 256ths of a turn.

@@ -20,7 +20,8 @@ const CYCLES_PER_SHARE: f64 = 100_000.0;
 const FULL_WIDTH: f64 = 24.0;
 /// With so little error left, there is nothing to choose by.
 const NEGLIGIBLE: f64 = 0.003;
-/// The statistics alone are kept if they get nothing wrong, with at most this error.
+/// The statistics alone are kept if they get nothing wrong, with at most this error. Where every family
+/// would do, chance would pick one.
 const EASY: f64 = 0.1;
 /// Features that may learn a sensor's offset are only tried if the others get more than this share wrong.
 const FEW_WRONG: f64 = 0.03;
@@ -116,7 +117,7 @@ pub fn describe<N: Number>(
                 .iter()
                 .filter(has_features)
                 .fold(Families::NONE, Families::with);
-            let is_worth_scoring = *is_cut && shape.features() <= 2 * MOST_INPUTS;
+            let is_worth_scoring = shape.features() <= 2 * MOST_INPUTS;
             (
                 validation.shape(families),
                 is_worth_scoring
@@ -133,7 +134,10 @@ pub fn describe<N: Number>(
         constraints.hop,
         score.map_or(0.0, |score| score.wrong),
     );
-    (windowing.timing, windowing.thresholds) = (Some(timing), thresholds);
+    // Words are found by a gate that follows the noise, and have a timing of their own.
+    if *is_cut || constraints.hop.is_some() || shape.families() != Families::WORDS {
+        (windowing.timing, windowing.thresholds) = (Some(timing), thresholds);
+    }
     Ok(Description::of_recordings(
         description.schema.classes,
         windowing,
@@ -285,14 +289,16 @@ impl Choice<'_> {
             .fits(Families::STATISTICS)
             .then(|| self.found(Families::STATISTICS))
             .transpose()?;
+        // Where no family shows anything to a linear rule, the network may still find it in the statistics.
+        let is_telling = |found: &Found| found.1.error < 0.95 || usual.is_none();
         let best = match usual {
             Some((_, score)) if score.wrong == 0.0 && score.error <= EASY => usual,
-            // Where no family shows anything to a linear rule, the network may still find it in the statistics.
-            _ => self
-                .search(&possible)?
-                .filter(|(_, score)| score.error < 0.95 || usual.is_none())
-                .or(usual),
+            _ => self.search(&possible)?.filter(is_telling).or(usual),
         };
+        let is_better = |words: &Found| best.is_none_or(|(_, best)| words.1.error <= best.error);
+        let has_words = self.validation.has_words && self.fits(Families::WORDS);
+        let words = has_words.then(|| self.found(Families::WORDS)).transpose()?;
+        let best = words.filter(is_better).or(best);
         let best = safe
             .filter(|(_, safe)| best.is_none_or(|(_, best)| 2.0 * best.wrong > safe.wrong))
             .or(best);
@@ -346,6 +352,17 @@ impl Choice<'_> {
             let is_coarse = best.0.families().has(Family::Spectrogram);
             best = finer
                 .filter(|(_, own)| is_coarse || own.error < best.1.error)
+                .unwrap_or(best);
+        }
+        // Sound at a studio's rate has most of its bands above all that matters.
+        if let Some(validation) = &self.validation.slowed() {
+            let slower = Choice {
+                validation,
+                ..*self
+            }
+            .search(candidates)?;
+            best = slower
+                .filter(|(_, own)| own.error <= best.1.error)
                 .unwrap_or(best);
         }
         Ok(Some(best))

@@ -4,12 +4,13 @@
 //! than one look at the rows: it keeps glitches out, and sets the radii on rows that the fit has not seen.
 
 use mfld::Number;
-use mfld::model::{NoveltyModel, NoveltyStore};
+use mfld::field::WindowShape;
+use mfld::model::NoveltyStore;
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 use rayon::prelude::*;
 
-use super::holdout::{Pool, Split};
+use super::holdout::{Basis, Pool, Split};
 use crate::dataset::Rows;
 use crate::model::Novelty;
 
@@ -19,9 +20,13 @@ pub const DEFAULT_CENTERS: usize = 32;
 const FEWEST_ROWS: u8 = 3;
 /// A detector must know the rare but normal rows too, so only readings this many bulks out are glitches.
 const DETECTOR_MARGIN: f64 = 4.0;
-/// A column that tells no class keeps this share of its weight, so that a fault in it still shows.
-const LEAST_SHARE: f64 = 0.125;
-const DISCOUNT_ONE: f64 = (1 << NoveltyModel::<f32>::DISCOUNT_BITS) as f64;
+/// An event's limit holds this share of the windows of new groups, or else this share of held-out windows.
+const EVENT_KEEP: (f64, f64) = (0.7, 0.85);
+/// A limit that grows with the room between the classes starts from this share.
+const ROOMY_KEEP: f64 = 0.95;
+const MOST_TIGHTENING: f64 = 4.0;
+/// The room between the classes is measured on at most this many rows.
+const ROOM_ROWS: usize = 200;
 /// The most numbers of a class that centres are fitted to.
 const MOST_CELLS: usize = 200_000;
 /// The most rows of a fold that the radii are set on.
@@ -34,13 +39,25 @@ pub struct Options {
     pub most_centers: usize,
     pub classes: usize,
     pub is_detector: bool,
+    pub window: Option<WindowShape>,
+    /// The class that is always "none of these", if there is one.
+    pub background: Option<u8>,
     /// The share of known rows that must be within the limit.
     pub keep: f32,
     pub seed: u64,
 }
 
 /// `nearest` is the network's class for each row, from which its strangeness will be measured.
-pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> Novelty {
+pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], options: Options) -> Novelty {
+    let mut novelty = fit_every_class(pool, nearest, options);
+    novelty.edit::<N, _>(0, |store, _| {
+        store.background = options.background;
+        store.shut_out_background();
+    });
+    novelty
+}
+
+fn fit_every_class<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> Novelty {
     let mut novelty = place(&pool.rows, None, options);
     if !novelty.is_squared && novelty.centers.count() <= options.classes {
         options.most_centers = 0;
@@ -55,7 +72,8 @@ pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> N
         let held = split
             .held
             .iter()
-            .step_by(split.held.len().div_ceil(MOST_HELD));
+            .step_by(split.held.len().div_ceil(MOST_HELD))
+            .filter(|&&row| options.background != Some(pool.rows.labels[row]));
         place(
             &pool.rows.select(&split.kept),
             Some(&novelty.discounts),
@@ -67,11 +85,29 @@ pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> N
         })
     };
     let splits: Vec<Split> = pool.splits(options.seed).collect();
-    let scores = splits.par_iter().flat_map_iter(held_out).collect();
+    let scores: Vec<f64> = splits.par_iter().flat_map_iter(held_out).collect();
     // Identical rows all score 0, and few rows give no score. The core's own radii then stand in.
-    let Some(limit) = quantile(scores, options.keep.into()).filter(|&limit| limit > 0.0) else {
+    let Some(mut limit) =
+        quantile(scores.clone(), options.keep.into()).filter(|&limit| limit > 0.0)
+    else {
         return guessed(&pool.rows, options, novelty);
     };
+    if !novelty.is_squared && options.window.is_some() && options.keep == DEFAULT_KEEP {
+        let tight = if matches!(pool.basis, Basis::Groups(_)) {
+            quantile(scores, EVENT_KEEP.0).unwrap_or(limit)
+        } else {
+            // The next recordings will differ from these by more than these do from each other. As on a
+            // chip, the limit grows with the room that the classes leave between them.
+            let usual = scores.iter().sum::<f64>() / scores.len() as f64;
+            let room = (gap_between_classes(&novelty, &pool.rows) / usual).max(1.0);
+            let [tight, loose] = [EVENT_KEEP.1, ROOMY_KEEP]
+                .map(|keep| quantile(scores.clone(), keep).unwrap_or(limit) * room.powf(0.375));
+            limit = limit.max(loose);
+            tight
+        };
+        let usual = f64::from(novelty.event_sensitivity);
+        novelty.event_sensitivity = (usual * (limit / tight).min(MOST_TIGHTENING)).round() as u16;
+    }
     for radius in &mut novelty.radii {
         // The margin keeps rows that tie with the limit, however the radius is rounded.
         *radius *= (1.001 * limit).powi(power);
@@ -79,10 +115,27 @@ pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Options) -> N
     novelty
 }
 
+/// The mean strangeness of `rows` to the nearest class but their own.
+fn gap_between_classes<N: Number>(novelty: &Novelty, rows: &Rows<N>) -> f64 {
+    let some = (0..rows.count()).step_by(rows.count().div_ceil(ROOM_ROWS));
+    let gaps = novelty.with(|model| {
+        let gap = |row: usize| {
+            let others = (0..=u8::MAX)
+                .take(model.radii.len())
+                .filter(|&class| class != rows.labels[row]);
+            others
+                .map(|class| model.strangeness(class, rows.row(row)))
+                .reduce(f32::min)
+        };
+        some.clone().filter_map(gap).sum::<f32>()
+    });
+    f64::from(gaps) / some.len() as f64
+}
+
 /// Gives `novelty` radii where no row could be held out to set them.
 fn guessed<N: Number>(rows: &Rows<N>, options: Options, mut novelty: Novelty) -> Novelty {
     if options.most_centers > 0 {
-        novelty = Novelty::fit(rows, options.classes);
+        novelty = means(rows, None, options);
     }
     if novelty.radii.iter().all(|&radius| radius == 0.0) {
         // With one row a class, the only yardstick is how far they lie from each other.
@@ -114,23 +167,18 @@ fn place<N: Number>(rows: &Rows<N>, discounts: Option<&[u8]>, options: Options) 
     } = options;
     let margin = if is_detector { DETECTOR_MARGIN } else { 1.0 };
     let rows = without_glitches(rows, classes, (MOST_CELLS / rows.inputs).max(64), margin);
-    let means = Novelty::fit(&rows, classes);
+    let means = means(&rows, discounts, options);
     if options.most_centers < classes {
         return means;
     }
     let mut novelty = Novelty {
         weights: means.weights,
+        discounts: means.discounts,
         // Strangeness saturates, so it is measured against a radius that few rows come near.
         radii: vec![rows.inputs as f64; classes],
         is_squared: is_detector,
         ..Novelty::none(rows.inputs, classes)
     };
-    if !is_detector {
-        novelty.discounts = discounts.map_or_else(|| fit_discounts(&rows, classes), <[u8]>::to_vec);
-        for (weight, &discount) in novelty.weights.iter_mut().zip(&novelty.discounts) {
-            *weight /= 1.0 + f64::from(discount) / DISCOUNT_ONE;
-        }
-    }
     let blank = novelty.clone();
     for class in 0..classes {
         let own = cluster(blank.clone(), &rows.select(&rows.of_class(class)), options);
@@ -141,6 +189,21 @@ fn place<N: Number>(rows: &Rows<N>, discounts: Option<&[u8]>, options: Options) 
         true => weigh_within_centers(&mut novelty, &rows),
         false => novelty.counts.fill(NoveltyStore::<N>::FITTED_COUNT),
     }
+    novelty
+}
+
+/// One centre a class. A classifier's inputs count for as much as they tell of its classes.
+fn means<N: Number>(rows: &Rows<N>, discounts: Option<&[u8]>, options: Options) -> Novelty {
+    let (mut novelty, classes) = (Novelty::none(rows.inputs, options.classes), options.classes);
+    let examples = rows.examples(classes, options.window);
+    novelty.edit(classes, |store, _| {
+        match discounts {
+            Some(discounts) => store.discounts.copy_from_slice(discounts),
+            None if options.is_detector || classes == 1 => {}
+            None => store.fit_discounts(&examples),
+        }
+        store.fit(&examples);
+    });
     novelty
 }
 
@@ -176,32 +239,6 @@ fn weigh_within_centers<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
             *weight /= (squares / freedom).sqrt() + 0.125;
         }
     }
-}
-
-/// What tells the known classes apart is likely to tell another from them. So a column's weight falls with the
-/// spread between classes over that within them, as a share of the best column's. A constant one keeps its own.
-fn fit_discounts<N: Number>(rows: &Rows<N>, classes: usize) -> Vec<u8> {
-    let members: Vec<Vec<usize>> = (0..classes).map(|class| rows.of_class(class)).collect();
-    let telling = |column: usize| {
-        let squares = |own: &[usize]| {
-            let values = own.iter().map(|&row| rows.value(row, column));
-            let mean = values.clone().sum::<f64>() / own.len() as f64;
-            values.map(|value| (value - mean).powi(2)).sum::<f64>()
-        };
-        let all = squares(&members.concat());
-        let within: f64 = members.iter().map(|own| squares(own)).sum();
-        (all > 0.0).then(|| (all - within).max(0.0).sqrt() / (within.sqrt() + all.sqrt() / 10.0))
-    };
-    let ratios: Vec<Option<f64>> = (0..rows.inputs).map(telling).collect();
-    let best = ratios
-        .iter()
-        .flatten()
-        .fold(f64::MIN_POSITIVE, |best, &ratio| best.max(ratio));
-    let discount = |ratio: Option<f64>| {
-        let share = ratio.map_or(1.0, |ratio| (ratio / best).max(LEAST_SHARE));
-        (DISCOUNT_ONE / share - DISCOUNT_ONE).round() as u8
-    };
-    ratios.into_iter().map(discount).collect()
 }
 
 /// At `most` this many rows of each class, with its columns clamped a `margin` of their bulk's width beyond it.

@@ -10,6 +10,9 @@ use crate::dataset::Description;
 impl ModelFile {
     /// The same model in `number`, for readings in the units of `description`.
     pub fn converted(mut self, number: NumberKind, description: Description) -> Result<Self> {
+        if self.classes().is_empty() {
+            self.take_inputs(description.units.len());
+        }
         let changes = self.description.units.iter().zip(&description.units);
         let changes: Vec<Change> = changes.map(|(&old, &new)| Change { old, new }).collect();
         for (scaling, change) in self.weights.scalings.iter_mut().zip(&changes) {
@@ -56,6 +59,17 @@ impl ModelFile {
 
         // The file rounds each number to the new type.
         Self::from_bytes(&self.to_bytes()?)
+    }
+
+    /// Gives a blank learner's model another number of inputs. Its particles are placed once it has examples.
+    fn take_inputs(&mut self, inputs: usize) {
+        let shape = &mut self.weights.header.shape;
+        shape.inputs = inputs;
+        self.weights.particles = vec![0.0; shape.particles * shape.coordinates()];
+        self.weights.scalings.clear();
+        self.examples
+            .iter_mut()
+            .for_each(|examples| examples.inputs = inputs);
     }
 }
 

@@ -170,7 +170,7 @@ impl ModelFile {
     pub fn is_pending(&self) -> bool {
         self.progress
             .as_ref()
-            .is_some_and(|progress| progress.is_pending)
+            .is_some_and(|progress| progress.backlog.is_pending || progress.backlog.unseen > 0)
     }
 
     /// The checksum of the data on which the PC's training was stopped.
@@ -216,7 +216,7 @@ impl ModelFile {
         let novelty = Novelty::read::<N>(reader, inputs, classes)?
             .or_else(|| (examples.count() > 0).then(|| Novelty::fit(&examples, classes)));
         let mut priors = vec![0; classes];
-        let is_pending = reader.progress(&mut priors)?;
+        let backlog = reader.progress(&mut priors)?;
         let mut class_weights = vec![0.0; classes];
         let mut outputs = vec![Output::PLAIN; classes];
         let count = reader.outputs(&mut outputs)?;
@@ -233,9 +233,9 @@ impl ModelFile {
             examples: reader.section(Tag::EXAMPLES)?.map(|_| examples.cast()),
             priors: reader
                 .section(Tag::PRIORS)?
-                .filter(|_| is_pending.is_none())
+                .filter(|_| backlog.is_none())
                 .map(|_| priors.clone()),
-            progress: is_pending.map(|is_pending| Progress { is_pending, priors }),
+            progress: backlog.map(|backlog| Progress { backlog, priors }),
             task: reader
                 .task(&mut class_weights)?
                 .map(|task| (task, class_weights)),
@@ -266,8 +266,8 @@ impl ModelFile {
         {
             writer.examples(&readings, &labels, inputs);
         }
-        if let Some(Progress { is_pending, priors }) = &self.progress {
-            writer.progress(*is_pending, priors);
+        if let Some(Progress { backlog, priors }) = &self.progress {
+            writer.progress(*backlog, priors);
         }
         if let Some(examples) = self.factory_examples {
             writer.factory(examples.min(self.stored_examples()));

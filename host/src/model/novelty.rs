@@ -18,6 +18,7 @@ pub struct Novelty {
     pub discounts: Vec<u8>,
     pub radii: Vec<f64>,
     pub is_squared: bool,
+    pub event_sensitivity: u16,
     pub merge_cost: f32,
     pub seen: u32,
     pub moments: Vec<[f32; 2]>,
@@ -38,6 +39,7 @@ impl Novelty {
             discounts: vec![0; inputs],
             radii: vec![0.0; classes],
             is_squared: false,
+            event_sensitivity: NoveltyModel::<f32>::USUAL_SENSITIVITY,
             merge_cost: 0.0,
             seen: 0,
             moments: vec![[0.0; 2]; inputs],
@@ -48,7 +50,7 @@ impl Novelty {
     /// The one that a learner would fit to `rows`.
     pub fn fit<N: Number>(rows: &Rows<N>, classes: usize) -> Self {
         let mut novelty = Self::none(rows.inputs, classes);
-        novelty.edit(classes, |store, _| store.fit(&rows.readings, &rows.labels));
+        novelty.edit(classes, |store, _| store.fit(&rows.examples(classes, None)));
         novelty
     }
 
@@ -94,6 +96,9 @@ impl Novelty {
             centers: &mut centers.readings,
             owners: &mut centers.labels,
             is_squared: self.is_squared,
+            sensitivity: NoveltyModel::<N>::USUAL_SENSITIVITY,
+            event_sensitivity: self.event_sensitivity,
+            background: None,
         };
         let mut fit = RunningFit {
             seen: self.seen,
@@ -102,6 +107,7 @@ impl Novelty {
         };
         let result = call(&mut store, &mut fit);
         let len = store.len;
+        self.event_sensitivity = store.event_sensitivity;
         (self.is_squared, self.merge_cost, self.seen) =
             (store.is_squared, store.merge_cost, fit.seen);
         resize(&mut centers, &mut self.counts, len);

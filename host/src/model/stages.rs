@@ -1,7 +1,7 @@
 //! A model's stages, in types that hold those of `f32` and of `i16` exactly.
 
 use anyhow::{Context, Result};
-use mfld::model::Header;
+use mfld::model::{Backlog, Header};
 use mfld::{Number, Scaling, Settings, Trainer};
 
 /// All that a trainer holds.
@@ -106,8 +106,7 @@ impl Weights {
 /// What a learner adds to a model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Progress {
-    /// Whether its examples have changed since training began.
-    pub is_pending: bool,
-    /// Each class's examples at that time.
+    pub backlog: Backlog,
+    /// Each class's examples when its training began.
     pub priors: Vec<u32>,
 }

@@ -80,10 +80,10 @@ fn stages_that_could_hang_or_overflow_are_refused() {
             known: NoveltyModel {
                 owners: &[0, 1],
                 discounts: &[],
-                is_squared: false,
                 weights: &[1],
                 radii: &[1, 1],
                 centers: &[0],
+                ..NoveltyModel::NONE
             },
             ..sound
         },

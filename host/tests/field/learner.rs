@@ -54,7 +54,7 @@ fn teaching_class_by_class_keeps_every_class_and_refuses_the_untaught() {
 fn an_unfinished_uniform_schedule_answers_as_it_did_and_is_taken_to_its_end() {
     let [mut first, mut second] = [PLAN; 2].map(learner::<i16>);
     (0..3).for_each(|class| teach(&mut first, class, 8));
-    (0..PLAN.inputs + 2).for_each(|_| _ = first.work().unwrap());
+    while first.work().unwrap() > 299 {}
     let mut file = ModelFile::from_bytes(&saved(&first)).unwrap();
     file.weights.header.settings = Settings::uniform(24).with_steps(300);
     load(&mut second, &file.to_bytes().unwrap()).unwrap();
@@ -143,8 +143,9 @@ fn each_call_does_one_of_the_pieces_that_were_promised() {
         (Ok(0), Err(FieldError::Untrained))
     );
     (0..2).for_each(|class| teach(&mut learner, class, 3));
-    assert_eq!(learner.work_left(), 4 + 1 + 300);
-    assert!((0..305).rev().all(|left| learner.work() == Ok(left)));
+    // Two for each input and one for each class, four between those, and the steps.
+    assert_eq!(learner.work_left(), 2 * 4 + 2 + 4 + 300);
+    assert!((0..314).rev().all(|left| learner.work() == Ok(left)));
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod detector;
 #[cfg(unix)]
 mod device;
 mod factory;
+mod few;
 mod flash;
 #[expect(dead_code, reason = "the command's own tests use the rest")]
 #[path = "../command/support.rs"]

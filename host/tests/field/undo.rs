@@ -79,7 +79,7 @@ fn a_power_cut_among_three_slots_leaves_the_old_model_or_the_new<T: Subject>() {
         checkpoints.save(learner).is_ok()
     };
     let work: Step<T> = |checkpoints, learner| {
-        (0..9).all(|_| learner.work().is_ok()) && checkpoints.save(learner).is_ok()
+        (0..24).all(|_| learner.work().is_ok()) && checkpoints.save(learner).is_ok()
     };
     let revert: Step<T> = |checkpoints, learner| checkpoints.revert(learner).is_ok();
     let (mut flash, mut cuts) = (taught::<T>(Slots::Three), 0);

@@ -207,7 +207,7 @@ fn a_code_gives_back_its_features_and_no_other_word_is_one() {
             .with_code(*code)
             .is_some_and(|shape| shape.code() == *code)
     };
-    assert_eq!((0..1 << 21).filter(is_code).count(), 1 + 126 * 7);
+    assert_eq!((0..1 << 21).filter(is_code).count(), 1 + 126 * 7 + 128);
     assert_eq!(window.with_features(Families::STATISTICS), window);
     let shape = window.with_features(Families::GENERAL);
     assert_eq!(window.with_code(shape.code()), Some(shape));

@@ -139,7 +139,7 @@ fn the_c_library_answers_as_the_command_does() {
                 shape.inputs,
                 shape.particles,
                 windowing.map_or(0, |windowing| windowing.channels.len()),
-                windowing.map_or(0, |windowing| windowing.shape.families().bits().into()),
+                windowing.map_or(0, |windowing| windowing.shape.code() as usize),
                 // The statistics take the rows of any model.
                 windowing
                     .filter(|windowing| windowing.shape.code() > 1)

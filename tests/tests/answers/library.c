@@ -19,7 +19,7 @@ static int print_event(const mfld_event *event)
 
 int main(int count, char **words)
 {
-    static uint32_t memory[1 << 16], window_memory[1 << 12], stream_memory[1 << 13];
+    static uint32_t memory[1 << 16], window_memory[1 << 13], stream_memory[1 << 14];
     static uint8_t file[1 << 16];
     assert(count == 7);
     const mfld_plan plan = {

@@ -146,6 +146,11 @@ fn is_near(found: f32, feature: &Feature, number: NumberKind) -> bool {
         _ if range > 1e8 && feature.input.to_string() == "log kurtosis" => {
             return found.is_finite();
         }
+        // The core keeps 8 bits of each power, and then takes the noise off.
+        _ if feature.input.to_string().starts_with("cosine") => (
+            (found - expected) / 256.0,
+            0.25 + 100.0 * count / range.max(1.0),
+        ),
         Measure::Pure(Measure::OCTAVE_BITS) => (
             (found - expected) / 256.0,
             0.04 + 100.0 * count / range.max(1.0),

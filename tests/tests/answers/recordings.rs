@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::fs;
 
 use host::model::ModelFile;
-use mfld::field::{Family, Gate, Timing};
+use mfld::field::{Families, Family, Gate, Timing};
 
 use crate::cases::{Case, folder, mfld};
 
@@ -39,8 +39,13 @@ const fn recipe(name: &'static str, channels: usize, rows: usize) -> Recipe {
     }
 }
 
-const RECIPES: [Recipe; 6] = [
+const RECIPES: [Recipe; 7] = [
     recipe("sound", 1, 520),
+    Recipe {
+        families: Some("words"),
+        timing: Timing::gestures(1100),
+        ..recipe("words", 1, 1100)
+    },
     // Shorter than a frame, and than a shape's points.
     Recipe {
         families: Some("bands,ladder,shape,pairs,moments,spectrogram"),
@@ -157,7 +162,7 @@ impl Recipe {
         .unwrap();
         write(format!("{name}.test.csv"), stream);
 
-        let all: Vec<_> = Family::ALL.iter().map(|family| family.name()).collect();
+        let all: Vec<_> = Families::ALL.iter().map(Family::name).collect();
         let families = self.families.map_or(all.join(","), str::to_owned);
         let window = if self.has_gestures {
             String::new()

@@ -136,6 +136,15 @@ pub trait Task: Copy + Debug + Eq + 'static {
         scratch: &'s mut [N],
     ) -> Result<Self::Answer<'s, N>, Error>;
 
+    /// Two classes that it cannot tell apart.
+    #[doc(hidden)]
+    fn confusion<N: Number>(
+        _: &mut Self::State<'_, N>,
+        _: &Common<'_, N, Self>,
+    ) -> Result<Option<[u8; 2]>, Error> {
+        Ok(None)
+    }
+
     /// Writes the header and its own sections.
     #[doc(hidden)]
     fn write<N: Number>(

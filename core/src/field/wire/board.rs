@@ -264,6 +264,7 @@ impl<N: Number, F: NorFlash, T: Task> Service for Board<'_, '_, N, F, T> {
                 Reply::Bytes(first(scratch, len))
             }
             Request::Answer { output } => self.ask(output)?,
+            Request::Confusion => Reply::Confusion(self.learner.confusion()?),
             Request::Hear(bytes) => {
                 let (rows, event) = self.intake.hear(self.learner, bytes)?;
                 Reply::Heard { rows, event }

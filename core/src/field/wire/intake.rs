@@ -157,6 +157,7 @@ impl<'a, N: Number> Intake<'a, N> {
             let State::Stream(stream) = state else {
                 return Err(FieldError::OutOfTurn);
             };
+            stream.compute_only(learner.families());
             let (mut rows, mut event, mut buffer) = (0, None, [0; PIECE_BYTES / 4]);
             while !bytes.is_empty() && event.is_none() {
                 let row = next_row(learner, &mut bytes, &mut buffer)?;

@@ -83,6 +83,8 @@ pub enum Request<'a> {
     KeepAsFactory,
     /// Goes back to the factory model, and saves that. It is an act, which [`Revert`](Self::Revert) takes back.
     Reset,
+    /// Gets the [`Confusion`](Reply::Confusion) of a learner whose work is done.
+    Confusion,
 }
 
 /// What the board answers.
@@ -111,6 +113,8 @@ pub enum Reply<'a> {
     WorkLeft(u32),
     /// The rows that the stream took, and any event that ended with the last of them.
     Heard { rows: u32, event: Option<Event> },
+    /// Two classes that it cannot tell apart, if its examples show any.
+    Confusion(Option<[u8; 2]>),
 }
 
 /// What a board is and knows.

@@ -17,6 +17,7 @@ mod running;
 mod store;
 mod view;
 
+pub(crate) use fit::Distances;
 pub use running::RunningFit;
 pub use store::NoveltyStore;
 pub use view::NoveltyModel;

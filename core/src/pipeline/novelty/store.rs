@@ -27,6 +27,10 @@ pub struct NoveltyStore<'a, N: Number> {
     pub centers: &'a mut [N],
     pub owners: &'a mut [u8],
     pub is_squared: bool,
+    pub sensitivity: u16,
+    pub event_sensitivity: u16,
+    /// The class that is always "none of these", if there is one.
+    pub background: Option<u8>,
 }
 
 impl<'a, N: Number> NoveltyStore<'a, N> {
@@ -34,6 +38,8 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
     pub const MAX_CENTERS: usize = 1024;
     /// The count of a classifier's fitted centre. It is low, so that a few taught examples move it.
     pub const FITTED_COUNT: u8 = 4;
+    /// That of a centre which follows a stream.
+    const STREAM_COUNT: u8 = 15;
 
     /// The memory for at most these `inputs`, `classes` and `centers`.
     pub const fn words(inputs: usize, classes: usize, centers: usize) -> u64 {
@@ -60,6 +66,9 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             centers: carve(memory, centers * inputs),
             owners: carve(memory, centers),
             is_squared: false,
+            sensitivity: NoveltyModel::<N>::USUAL_SENSITIVITY,
+            event_sensitivity: NoveltyModel::<N>::USUAL_SENSITIVITY,
+            background: None,
         }
     }
 
@@ -73,6 +82,8 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             centers: first(self.centers, self.len * self.inputs),
             owners: first(self.owners, self.len),
             is_squared: self.is_squared,
+            sensitivity: self.sensitivity,
+            event_sensitivity: self.event_sensitivity,
         }
     }
 
@@ -85,6 +96,8 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             centers: first_mut(self.centers, self.len * self.inputs),
             owners: first_mut(self.owners, self.len),
             is_squared: self.is_squared,
+            sensitivity: self.sensitivity,
+            event_sensitivity: self.event_sensitivity,
         }
     }
 
@@ -92,6 +105,7 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
     #[inline(never)]
     pub(crate) fn clear(&mut self) {
         (self.len, self.is_squared, self.merge_cost) = (0, false, 0.0);
+        self.event_sensitivity = NoveltyModel::<N>::USUAL_SENSITIVITY;
         bytemuck::fill_zeroes(self.weights);
         bytemuck::fill_zeroes(self.discounts);
         bytemuck::fill_zeroes(self.radii);
@@ -143,6 +157,32 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
         if let Some(radius) = self.radii.get_mut(usize::from(class)) {
             let (old, wanted) = (radius.soft_float(), distance + distance.shifted(-2));
             *radius = N::Sum::nearest(wanted.min(old.shifted(1)).max(old));
+        }
+    }
+
+    /// Takes in a row of a stream. The radius comes to hold about 98 such rows in 100.
+    pub(crate) fn follow(&mut self, class: u8, readings: &[N]) {
+        let distance = self.view().distance(class, readings);
+        self.counts.fill(Self::STREAM_COUNT);
+        self.add_to_mean(class, readings);
+        if let Some(radius) = self.radii.get_mut(usize::from(class)) {
+            let old = radius.soft_float();
+            let change = if distance > *radius {
+                old.shifted(-3)
+            } else {
+                -old.shifted(-9)
+            };
+            *radius = N::Sum::nearest(old + change);
+        }
+    }
+
+    /// Gives any [`background`](Self::background) the least radius there is.
+    pub fn shut_out_background(&mut self) {
+        if let Some(radius) = self
+            .background
+            .and_then(|class| self.radii.get_mut(usize::from(class)))
+        {
+            *radius = N::Sum::nearest(SoftFloat::ONE.shifted(N::FORMATS.distance - 16));
         }
     }
 

@@ -5,8 +5,9 @@
 //! counts for as much as a large one in a few, which suits telling another class. A detector squares
 //! each term, since a fault often shows in one input.
 
+use crate::error::{Error, Quantity};
 use crate::kernels::Number;
-use crate::math::{Wide, pieces};
+use crate::math::{SoftFloat, Wide, pieces};
 
 /// Where each class's rows lie. With no radii, or a radius of 0, no row is strange.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,10 @@ pub struct NoveltyModel<'a, N: Number> {
     pub owners: &'a [u8],
     /// Whether each term of a distance is squared.
     pub is_squared: bool,
+    /// What strangeness is multiplied by, in 256ths.
+    pub sensitivity: u16,
+    /// A further such factor, for a window that is one of many in an event.
+    pub event_sensitivity: u16,
 }
 
 impl<'a, N: Number> NoveltyModel<'a, N> {
@@ -35,7 +40,11 @@ impl<'a, N: Number> NoveltyModel<'a, N> {
         centers: &[],
         owners: &[],
         is_squared: false,
+        sensitivity: Self::USUAL_SENSITIVITY,
+        event_sensitivity: Self::USUAL_SENSITIVITY,
     };
+    /// A [`sensitivity`](Self::sensitivity) of 1.
+    pub const USUAL_SENSITIVITY: u16 = 256;
     /// The bits after the point of a [discount](Self::discounts).
     pub const DISCOUNT_BITS: u32 = 4;
 
@@ -44,7 +53,25 @@ impl<'a, N: Number> NoveltyModel<'a, N> {
         let Some(&radius) = self.radii.get(usize::from(class)) else {
             return 0.0;
         };
-        self.distance(class, readings).ratio(radius).unit_to_f32()
+        let ratio = self.distance(class, readings).ratio(radius);
+        ratio.amplified(self.sensitivity).unit_to_f32()
+    }
+
+    /// The same model, as it judges a window that is one of many in an event.
+    pub(crate) fn for_events(self) -> Self {
+        let product = u32::from(self.sensitivity) * u32::from(self.event_sensitivity);
+        Self {
+            sensitivity: (product >> 8).min(u16::MAX.into()) as u16,
+            ..self
+        }
+    }
+
+    /// A sensitivity in 256ths. It must be from 1/16 to 16.
+    pub(crate) fn checked_sensitivity(factor: f32) -> Result<u16, Error> {
+        // Floats that are not negative are ordered like their bits, with the rest above them.
+        let is_sound = (0.0625_f32.to_bits()..=16_f32.to_bits()).contains(&factor.to_bits());
+        Error::Setting(Quantity::Sensitivity).unless(is_sound)?;
+        Ok(SoftFloat::from_f32(factor).shifted(8).round() as u16)
     }
 
     /// The input that adds most to that distance, or the first of those that tie.

@@ -9,8 +9,10 @@ use super::Input;
 use super::block::{Block, Size};
 use super::frames::Spectrum;
 use crate::kernels::Number;
+use crate::math::divide;
 
 pub use statistics::Feature;
+pub use words::EDGES as MEL_EDGES;
 
 /// Takes some rows, or ends a window. It gets the family's state and its features.
 pub type Step<N> = fn(&Block<'_, N>, &mut [u32], &mut [N]);
@@ -100,6 +102,7 @@ families! {
     Shape SHAPE shape: "The window, resampled to a few points."
     Pairs PAIRS pairs: "The correlation of each pair of channels, if there are 2 to 8."
     Moments MOMENTS moments: "Skew and kurtosis."
+    Words WORDS words: "A spoken word in the first channel, whatever its pace, its volume and the noise."
 }
 
 /// A set of families.
@@ -117,14 +120,14 @@ pub struct Families(u16);
 impl Families {
     /// The empty set.
     pub const NONE: Self = Self(0);
-    /// Every family.
-    pub const ALL: Self = Self((1 << Family::ALL.len()) - 1);
-    /// A good set for a learner that has no factory model to choose one.
+    /// Every family that suits any signal, which is all but [`WORDS`](Self::WORDS).
+    pub const ALL: Self = Self(((1 << Family::ALL.len()) - 1) & !Self::WORDS.0);
+    /// A good set for a learner with no factory model, and no room for [`ALL`](Self::ALL).
     pub const GENERAL: Self = Self::STATISTICS.and(Self::BANDS).and(Self::PAIRS);
 
     /// The set with a bit for each family, from the lowest up, if this release knows them all.
     pub const fn from_bits(bits: u16) -> Option<Self> {
-        if bits & !Self::ALL.0 == 0 {
+        if bits >> Family::ALL.len() == 0 {
             Some(Self(bits))
         } else {
             None
@@ -144,6 +147,16 @@ impl Families {
     /// These and the `others`.
     pub const fn and(self, others: Self) -> Self {
         Self(self.0 | others.0)
+    }
+
+    /// Those that are among the `others` too.
+    pub const fn among(self, others: Self) -> Self {
+        Self(self.0 & others.0)
+    }
+
+    /// Whether they take the spectra of frames.
+    pub const fn have_frames(self) -> bool {
+        self.hears::<i16>()
     }
 
     /// Whether `family` is one of them.
@@ -174,6 +187,6 @@ impl From<Family> for Families {
 
 /// The channel of a feature, where each has this many, and its place among those.
 fn place(index: usize, each: usize) -> (usize, usize) {
-    let channel = index.checked_div(each).unwrap_or(0);
+    let channel = divide(index as u32, each as u32) as usize;
     (channel, index - channel * each)
 }

@@ -55,13 +55,31 @@ impl Cutter {
         step.flatten().unwrap_or(Step::End(self.now))
     }
 
+    /// The start of the next window, and the end of the rows so far that it is sure to have, if it is cut.
+    pub fn upcoming(&self, timing: &Timing) -> (u64, u64) {
+        let rows = match self.is_open {
+            true => self.wanted(timing),
+            false if timing.gate == Gate::GESTURES_AND_REST => timing.longest,
+            false => 0,
+        };
+        (self.next, self.now.min(self.next + u64::from(rows)))
+    }
+
+    fn after_next(&self, row: u64) -> u32 {
+        row.saturating_sub(self.next).min(u32::MAX.into()) as u32
+    }
+
+    /// The rows of the next window, if the movement has ended.
+    fn wanted(&self, timing: &Timing) -> u32 {
+        let rows = self
+            .after_next(self.moved_until)
+            .saturating_add(timing.tail);
+        rows.min(timing.longest).max(timing.shortest)
+    }
+
     fn step(&mut self, timing: &Timing, is_quiet: bool, is_last: bool) -> Option<Step> {
-        let after_next = |row: u64| row.saturating_sub(self.next).min(u32::MAX.into()) as u32;
-        let (moved, at_hand) = (after_next(self.moved_until), after_next(self.now));
-        let wanted = moved
-            .saturating_add(timing.tail)
-            .min(timing.longest)
-            .max(timing.shortest);
+        let (moved, at_hand) = (self.after_next(self.moved_until), self.after_next(self.now));
+        let wanted = self.wanted(timing);
         // A later window must be mostly movement, and a last one mostly there.
         let mostly = |rows: u32| rows - rows / 4;
         let is_worth_it = if self.has_window {

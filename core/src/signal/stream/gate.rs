@@ -1,7 +1,8 @@
 //! Whether anything is happening, for a few additions a reading.
 //!
 //! Rows are taken in blocks. A channel has moved if its readings lie far from the mean of the block
-//! before: past a fixed threshold, or past a multiple of the quietest that it has lately been.
+//! before. For a gesture that is past any fixed threshold, and past a multiple of the quietest that the channel
+//! has lately been, so the gate follows the noise.
 
 use core::mem::take;
 
@@ -14,6 +15,8 @@ use crate::math::{Accumulator, NumberKind, SoftFloat};
 const RISE_LOG2: u32 = 8;
 /// A floor is first set by this many blocks, since one alone may be far too quiet.
 const SETTLING_BLOCKS: u64 = 4;
+/// Noise varies so little between blocks of 2⁶ rows that twice the floor is beyond it, and not six times.
+const STEADY_BLOCK_LOG2: u32 = 6;
 
 /// When a stream's gate is open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -23,8 +26,8 @@ pub struct Gate(pub u32);
 impl Gate {
     /// For lasting states: while every channel moves at least as much as its threshold.
     pub const STATES: Self = Self(0);
-    /// For gestures: while any channel moves more than its threshold. Without thresholds, they follow
-    /// the quietest that the stream has lately been.
+    /// For gestures: while any channel moves more than its threshold, if it has one, and well
+    /// above the quietest that it has lately been.
     pub const GESTURES: Self = Self(1);
     /// The same where stillness is a class, so that the time between gestures is classified too.
     pub const GESTURES_AND_REST: Self = Self(2);
@@ -32,15 +35,15 @@ impl Gate {
 
 /// One channel of a gate:
 /// the mean of the block before, and this block's sums of offsets and of distances from that;
-/// then a fixed gate's threshold or an adaptive one's floor, and the last few blocks' mean distances.
-pub type Channel<F> = [F; 5];
+/// then its threshold, its floor, and the last few blocks' mean distances.
+pub type Channel<F> = [F; 6];
 
 pub fn channel<F: Accumulator>(threshold: f32, block_log2: u32) -> Channel<F> {
     let (zero, threshold) = (
         F::default(),
         SoftFloat::from_f32(threshold).shifted(block_log2 as i32),
     );
-    [zero, zero, zero, F::nearest(threshold), zero]
+    [zero, zero, zero, F::nearest(threshold), zero, zero]
 }
 
 #[inline(always)]
@@ -57,32 +60,43 @@ pub fn add<N: Number>(
     (*offsets, *distances) = (*offsets + offset, *distances + offset.size());
 }
 
-/// Ends a block, and says whether it moved. An adaptive gate gets the number of blocks before it.
+/// Ends a block that has this many `blocks` before it, and says whether it moved.
 pub fn end_block<N: Number>(
     channels: &mut [Channel<N::Accumulator>],
     gate: Gate,
     block_log2: u32,
-    adaptive: Option<u64>,
+    blocks: u64,
 ) -> bool {
     let (zero, mut is_any, mut are_all) = (N::Accumulator::default(), false, true);
-    for [base, offsets, distances, level, recent] in channels {
+    // A count, for a reading that flickers.
+    let flicker = Accumulator::nearest(
+        SoftFloat::from_int((N::KIND == NumberKind::I16).into()).shifted(block_log2 as i32),
+    );
+    for [base, offsets, distances, threshold, floor, recent] in channels {
         *base = *base + take(offsets).halved(block_log2);
         let distances = take(distances);
-        let Some(blocks) = adaptive else {
-            (is_any, are_all) = (is_any || distances > *level, are_all && distances >= *level);
+        are_all &= distances >= *threshold;
+        if gate == Gate::STATES {
             continue;
+        }
+        // A quarter of each side is compared, so that nothing overflows.
+        let noise = match *threshold > zero || block_log2 >= STEADY_BLOCK_LOG2 {
+            true => floor.halved(1),
+            false => *floor + floor.halved(1),
         };
-        // Six times the floor, and a count for a reading that flickers.
-        let flicker = Accumulator::nearest(
-            SoftFloat::from_int((N::KIND == NumberKind::I16).into()).shifted(block_log2 as i32),
-        );
-        is_any |= blocks > 0 && (distances - flicker).halved(2) > *level + level.halved(1);
+        let is_settled = blocks > 0 || *threshold > zero;
+        is_any |= is_settled && distances > *threshold && (distances - flicker).halved(2) > noise;
         *recent = *recent + (distances - *recent).halved(blocks.min(2) as u32);
-        let risen = *level + level.halved(RISE_LOG2);
-        let is_new_floor = blocks < SETTLING_BLOCKS || *recent < risen;
-        *level = if is_new_floor { *recent } else { risen };
-        if *level == zero && distances > zero {
-            *level = recent.halved(RISE_LOG2 - 2);
+        let risen = *floor + floor.halved(RISE_LOG2);
+        // With a threshold, the quiet is known, and a stream may start in the middle of a gesture.
+        *floor = match *threshold > zero {
+            true if blocks == 0 || *recent < threshold.halved(1) => threshold.halved(1),
+            false if blocks < SETTLING_BLOCKS => *recent,
+            _ if *recent < risen => *recent,
+            _ => risen,
+        };
+        if *floor == zero && distances > zero {
+            *floor = recent.halved(RISE_LOG2 - 2);
         }
     }
     if gate == Gate::STATES {

@@ -8,14 +8,14 @@ mod timing;
 use cutter::{Cutter, Step};
 use gate::Channel;
 pub use gate::Gate;
-use smoother::Smoother;
 pub use smoother::{Event, Vote};
+use smoother::{Smoother, Tally};
 pub use timing::{Listening, StreamShape, Timing};
 
-use super::Extractor;
+use super::{Extractor, Families, WindowShape};
 use crate::error::{Error, Quantity};
 use crate::kernels::Number;
-use crate::math::{Long, carve, first};
+use crate::math::{carve, first};
 
 /// A window that a stream has cut.
 #[derive(Clone, Copy, Debug)]
@@ -27,11 +27,13 @@ pub struct Cut<'a, N> {
     pub rows: usize,
     /// Its features.
     pub features: &'a [N],
+    /// Whether it is of a lasting state, whose event has many windows.
+    pub is_one_of_many: bool,
 }
 
 /// Finds gestures and lasting states in a sensor's rows.
 ///
-/// It keeps the last window of rows. While its gate is closed, a row costs a few additions. Each window
+/// It keeps the last window of rows, or for words a fifth of a second. While its gate is closed, a row costs a few additions. Each window
 /// that it cuts goes to a closure, which classifies it, or teaches it to a learner.
 /// [`Model::listen`](crate::Model::listen) is the usual one.
 ///
@@ -47,7 +49,7 @@ pub struct Cut<'a, N> {
 ///     let reading = if (200..240).contains(&row) { 900 * (row % 2) } else { row % 3 };
 ///     let event = stream.push(&[reading], |cut| {
 ///         let class = Some(u8::from(cut.features[3] > 500)); // The largest reading.
-///         Ok(Vote { class, probability: 1.0 })
+///         Ok(Vote { class, probability: 1.0, ..Vote::NONE })
 ///     })?;
 ///     if let Some(event) = event {
 ///         assert_eq!((event.start, event.end, event.class), (200, 243, 1));
@@ -92,6 +94,12 @@ impl<'a, N: Number> Stream<'a, N> {
         self.listener.finish(self.memory, &mut judge)
     }
 
+    /// Sets the families that are [computed](crate::field::Window::compute_only). A learner that follows the
+    /// stream does this itself.
+    pub const fn compute_only(&mut self, families: Families) {
+        self.listener.compute_only(families);
+    }
+
     /// The event that is going on, up to the last row. Its class may still change.
     pub fn current(&mut self) -> Option<Event> {
         let Listener {
@@ -110,7 +118,10 @@ pub struct Listener<N: Number> {
     timing: Timing,
     channels: usize,
     classes: usize,
-    is_adaptive: bool,
+    kept_rows: usize,
+    is_eager: bool,
+    /// The rows that the extractor has of a window that is still going on.
+    fed: (u64, u64),
     /// Where in the ring the next row goes, in readings.
     head: usize,
     cutter: Cutter,
@@ -120,7 +131,7 @@ pub struct Listener<N: Number> {
 struct Memory<'a, N: Number> {
     window: &'a mut [u32],
     gate: &'a mut [Channel<N::Accumulator>],
-    totals: &'a mut [Long],
+    totals: &'a mut [Tally],
     ring: &'a mut [N],
 }
 
@@ -134,7 +145,9 @@ impl<N: Number> Listener<N> {
             timing: shape.timing,
             channels: shape.window.channels,
             classes: shape.classes,
-            is_adaptive: shape.thresholds.is_empty() && shape.timing.gate != Gate::STATES,
+            kept_rows: shape.kept_rows() as usize,
+            is_eager: shape.is_eager(),
+            fed: (0, 0),
             head: 0,
             cutter: Cutter::default(),
             smoother: Smoother::default(),
@@ -148,6 +161,13 @@ impl<N: Number> Listener<N> {
         Ok(listener)
     }
 
+    pub const fn compute_only(&mut self, families: Families) {
+        // An eager window may have begun before it is known what it is for.
+        if !self.is_eager {
+            self.extractor.wanted = families;
+        }
+    }
+
     #[inline(always)]
     fn carved<'m>(&self, mut memory: &'m mut [u32]) -> Memory<'m, N> {
         Memory {
@@ -156,7 +176,7 @@ impl<N: Number> Listener<N> {
                 .unwrap_or_default(),
             gate: carve(&mut memory, self.channels),
             totals: carve(&mut memory, self.classes + 1),
-            ring: carve(&mut memory, self.channels * self.timing.longest as usize),
+            ring: carve(&mut memory, self.channels * self.kept_rows),
         }
     }
 
@@ -179,19 +199,48 @@ impl<N: Number> Listener<N> {
         if self.head >= ring.len() {
             self.head = 0;
         }
-        let moved = (now as u32).wrapping_add(1) & self.timing.block.wrapping_sub(1) == 0 && {
+        let ends_block = (now as u32).wrapping_add(1) & self.timing.block.wrapping_sub(1) == 0;
+        let moved = ends_block && {
             let log2 = self.timing.block.trailing_zeros();
-            gate::end_block::<N>(
-                gate,
-                self.timing.gate,
-                log2,
-                self.is_adaptive.then(|| now.wrapping_shr(log2)),
-            )
+            gate::end_block::<N>(gate, self.timing.gate, log2, now.wrapping_shr(log2))
         };
-        match self.cutter.advance(&self.timing, moved) {
+        let event = match self.cutter.advance(&self.timing, moved) {
             Some(step) => self.take(step, memory, judge),
             None => Ok(None),
+        };
+        if ends_block && self.is_eager {
+            // A window's last row is what ends it, so one is held back.
+            let (start, end) = self.cutter.upcoming(&self.timing);
+            self.feed(memory, start, end.saturating_sub(1), WindowShape::MAX_ROWS)?;
         }
+        event
+    }
+
+    /// Hands the extractor its rows up to `end`, of a window that has this `start` and this many `rows`.
+    #[inline(never)]
+    fn feed(&mut self, memory: &mut [u32], start: u64, end: u64, rows: usize) -> Result<(), Error> {
+        if end <= start {
+            return Ok(());
+        }
+        if self.fed.0 != start || self.fed.1 <= start {
+            self.extractor.restart(rows)?;
+            self.fed = (start, start);
+        }
+        self.extractor.shorten(rows);
+        let (Memory { window, ring, .. }, from) = (self.carved(memory), self.fed.1);
+        let (newer, older) = ring.split_at_checked(self.head).unwrap_or_default();
+        let mut skipped =
+            (ring.len()).saturating_sub((self.cutter.now - from) as usize * self.channels);
+        let mut left = end.saturating_sub(from) as usize * self.channels;
+        for part in [older, newer] {
+            let mut readings = first(part.get(skipped..).unwrap_or_default(), left);
+            (skipped, left) = (skipped.saturating_sub(part.len()), left - readings.len());
+            if !readings.is_empty() {
+                self.extractor.add(window, &mut readings)?;
+            }
+        }
+        self.fed.1 = end.max(from);
+        Ok(())
     }
 
     pub fn finish(
@@ -215,35 +264,22 @@ impl<N: Number> Listener<N> {
         memory: &mut [u32],
         judge: &mut Judge<'_, N>,
     ) -> Result<Option<Event>, Error> {
-        let Memory {
-            window,
-            totals,
-            ring,
-            ..
-        } = self.carved(memory);
         let (start, rows, since) = match step {
             Step::Window { start, rows, since } => (start, rows, since),
             Step::End(end) => {
-                let event = self.smoother.current(totals, end);
+                let event = self.smoother.current(self.carved(memory).totals, end);
                 self.smoother.clear();
                 return Ok(event);
             }
         };
-        let (newer, older) = ring.split_at_checked(self.head).unwrap_or_default();
-        let mut skipped = ring
-            .len()
-            .saturating_sub((self.cutter.now - start) as usize * self.channels);
-        let mut left = rows as usize * self.channels;
-        self.extractor.restart(rows as usize)?;
-        for part in [older, newer] {
-            let mut readings = first(part.get(skipped..).unwrap_or_default(), left);
-            (skipped, left) = (skipped.saturating_sub(part.len()), left - readings.len());
-            self.extractor.add(window, &mut readings)?;
-        }
+        self.feed(memory, start, start + u64::from(rows), rows as usize)?;
+        self.fed = (0, 0);
+        let Memory { window, totals, .. } = self.carved(memory);
         let vote = judge(Cut {
             start,
             rows: rows as usize,
             features: self.extractor.features(window),
+            is_one_of_many: self.timing.has_states(),
         })?;
         // Of windows that overlap, each speaks for the hop in its middle.
         let row = start + u64::from(rows.saturating_sub(self.timing.hop) / 2);

@@ -3,6 +3,10 @@
 //! An event's class is that with the most probability over all its windows. It is cut in two only
 //! where another class has got ahead by the timing's patience, so a few wrong windows do no harm.
 
+use core::ops::Add;
+
+use bytemuck::{Pod, Zeroable};
+
 use crate::math::{Long, SoftFloat, Total};
 
 /// A vote's bits after the point.
@@ -15,6 +19,8 @@ pub struct Vote {
     pub class: Option<u8>,
     /// The probability of that class.
     pub probability: f32,
+    /// The window's [strangeness](crate::Answer::strangeness), or 0 if that is not known.
+    pub strangeness: f32,
 }
 
 impl Vote {
@@ -22,6 +28,7 @@ impl Vote {
     pub const NONE: Self = Self {
         class: None,
         probability: 0.0,
+        strangeness: 0.0,
     };
 }
 
@@ -38,6 +45,38 @@ pub struct Event {
     pub class: u8,
     /// The mean probability of that class. A window that was given another counts as 0.
     pub probability: f32,
+    /// The mean strangeness of the windows that were given that class, where 1 is the limit.
+    pub strangeness: f32,
+}
+
+/// The votes for one class: their probabilities, and their strangeness weighted by those.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tally {
+    weight: Long,
+    strangeness: Long,
+}
+
+impl Tally {
+    fn of(vote: Vote) -> Self {
+        let probability = SoftFloat::from_f32(vote.probability);
+        let fixed = |value: SoftFloat| Long(value.shifted(BITS).round().clamp(0, 1 << BITS).into());
+        Self {
+            weight: fixed(probability),
+            strangeness: fixed(probability * SoftFloat::from_f32(vote.strangeness)),
+        }
+    }
+}
+
+impl Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            weight: self.weight + other.weight,
+            strangeness: self.strangeness + other.strangeness,
+        }
+    }
 }
 
 /// Classes are known here by their slots in the totals: 0 for none, and otherwise their index and 1.
@@ -56,18 +95,18 @@ struct Rival {
     slot: u16,
     /// Its windows less the others', since the leader last had caught up. At 0 there is no rival.
     lead: u32,
-    total: Long,
+    total: Tally,
     /// The row at which the leader began to lose, and its windows and total then.
     since: u64,
     windows: u32,
-    leader_total: Long,
+    leader_total: Tally,
 }
 
 impl Smoother {
     /// Counts the vote of a window that speaks for the rows from `row` on, in a stretch that began at `since`.
     pub fn vote(
         &mut self,
-        totals: &mut [Long],
+        totals: &mut [Tally],
         patience: u32,
         vote: Vote,
         since: u64,
@@ -75,16 +114,18 @@ impl Smoother {
     ) -> Option<Event> {
         let (slot, weight) = match vote.class {
             Some(class) if usize::from(class) + 1 < totals.len() => {
-                let weight = SoftFloat::from_f32(vote.probability).shifted(BITS).round();
-                (
-                    u16::from(class) + 1,
-                    Long(weight.clamp(0, 1 << BITS).into()),
-                )
+                (u16::from(class) + 1, Tally::of(vote))
             }
-            _ => (0, Long(1 << (BITS - 1))),
+            _ => (
+                0,
+                Tally {
+                    weight: Long(1 << (BITS - 1)),
+                    strangeness: Long(0),
+                },
+            ),
         };
         if self.windows == 0 {
-            totals.fill(Long(0));
+            totals.fill(Tally::default());
             *self = Self {
                 start: since,
                 leader: slot,
@@ -102,7 +143,7 @@ impl Smoother {
                 ..Rival::default()
             };
         } else if slot != self.leader && slot != rival.slot && rival.lead == 1 {
-            (rival.slot, rival.lead, rival.total) = (slot, 0, Long(0));
+            (rival.slot, rival.lead, rival.total) = (slot, 0, Tally::default());
         }
         if slot == rival.slot && slot != self.leader {
             (rival.lead, rival.total) = (rival.lead.saturating_add(1), rival.total + weight);
@@ -119,7 +160,7 @@ impl Smoother {
                 ..*self
             }
             .event(rival.leader_total, rival.since);
-            totals.fill(Long(0));
+            totals.fill(Tally::default());
             set(totals, rival.slot, rival.total);
             let windows = (self.windows - rival.windows).max(1);
             *self = Self {
@@ -130,14 +171,14 @@ impl Smoother {
             };
             return ended;
         }
-        if total(totals, slot) > total(totals, self.leader) {
+        if total(totals, slot).weight > total(totals, self.leader).weight {
             (self.leader, self.rival.lead) = (slot, 0);
         }
         None
     }
 
     /// The present event, if it ended before the row `end`.
-    pub fn current(&self, totals: &[Long], end: u64) -> Option<Event> {
+    pub fn current(&self, totals: &[Tally], end: u64) -> Option<Event> {
         self.event(total(totals, self.leader), end)
     }
 
@@ -145,22 +186,24 @@ impl Smoother {
         self.windows = 0;
     }
 
-    fn event(&self, total: Long, end: u64) -> Option<Event> {
+    fn event(&self, total: Tally, end: u64) -> Option<Event> {
         let class = self.leader.checked_sub(1).filter(|_| self.windows > 0)? as u8;
+        let weight = total.weight.soft_float();
         Some(Event {
             start: self.start,
             end: end.saturating_sub(1).max(self.start),
             class,
-            probability: (total.soft_float() / SoftFloat::new(self.windows.into(), BITS)).to_f32(),
+            probability: (weight / SoftFloat::new(self.windows.into(), BITS)).to_f32(),
+            strangeness: (total.strangeness.soft_float() / weight).to_f32(),
         })
     }
 }
 
-fn total(totals: &[Long], slot: u16) -> Long {
+fn total(totals: &[Tally], slot: u16) -> Tally {
     totals.get(usize::from(slot)).copied().unwrap_or_default()
 }
 
-fn set(totals: &mut [Long], slot: u16, value: Long) {
+fn set(totals: &mut [Tally], slot: u16, value: Tally) {
     totals
         .iter_mut()
         .skip(slot.into())

@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::gate::{Channel, Gate};
+use super::smoother::Tally;
 use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
-use crate::math::{Long, saturated, words};
-use crate::signal::WindowShape;
+use crate::math::{saturated, words};
+use crate::signal::{Families, WindowShape};
 
 /// A stream's lengths of time, in rows. `mfld train` fits them to the recordings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -26,7 +27,7 @@ pub struct Timing {
     pub tail: u32,
     /// The fewest rows in a window.
     pub shortest: u32,
-    /// The most rows in a window. A stream keeps this many.
+    /// The most rows in a window. A stream keeps this many, unless it is of words.
     pub longest: u32,
     /// From the start of one window to that of the next, while the gate stays open.
     pub hop: u32,
@@ -73,12 +74,34 @@ impl Timing {
         .with_hop(timing.longest.div_ceil(4) as usize)
     }
 
-    /// That of a model that has none, by whether its recordings were cut into windows of this many `rows`.
-    pub const fn default_for(rows: usize, is_cut: bool) -> Self {
+    /// For spoken words, in windows of [this shape](WindowShape::for_words). Each gets one window, which is as
+    /// long as itself and has some of the noise on both sides.
+    pub const fn words(window: WindowShape) -> Self {
+        // About 16 ms.
+        let hop = 128 * window.stride() as u32;
+        let block = 1 << within(hop as usize, 1, 512).ilog2();
+        Self {
+            gate: Gate::GESTURES,
+            block,
+            hold: 12 * hop,
+            least: 5 * hop,
+            lead: 8 * hop,
+            tail: 8 * hop,
+            shortest: 16 * hop,
+            longest: 96 * hop,
+            hop: 96 * hop,
+            patience: 1,
+        }
+    }
+
+    /// That of a model that has none, by whether its recordings were cut into such windows.
+    pub const fn default_for(window: WindowShape, is_cut: bool) -> Self {
         if is_cut {
-            Self::states(rows)
+            Self::states(window.rows)
+        } else if window.families().bits() == Families::WORDS.bits() {
+            Self::words(window)
         } else {
-            Self::gestures(rows)
+            Self::gestures(window.rows)
         }
     }
 
@@ -90,6 +113,12 @@ impl Timing {
             patience: self.longest.div_ceil(if hop > 1 { hop } else { 1 }),
             ..self
         }
+    }
+
+    /// Whether its events are lasting states, which outlast a window's length of doubt.
+    pub const fn has_states(&self) -> bool {
+        self.gate.0 == Gate::STATES.0
+            && self.patience as u64 * self.hop as u64 >= self.longest as u64
     }
 
     /// Whether a stream can run on it.
@@ -155,7 +184,7 @@ impl<'a> Listening<'a> {
     ) -> StreamShape<'a> {
         let timing = match self.timing {
             Some(timing) => *timing,
-            None => Timing::default_for(window.rows, is_cut),
+            None => Timing::default_for(window, is_cut),
         };
         StreamShape::new(window, classes, timing).with_thresholds(self.thresholds)
     }
@@ -212,8 +241,32 @@ impl<'a> StreamShape<'a> {
         saturated(
             self.window.words::<N>() as u64
                 + words::<Channel<N::Accumulator>>(channels)
-                + words::<Long>(self.classes as u64 + 1)
-                + words::<N>(channels * self.timing.longest as u64),
+                + words::<Tally>(self.classes as u64 + 1)
+                + words::<N>(channels * self.kept_rows() as u64),
         )
+    }
+
+    /// Whether a window takes its rows while it is still going on. Words need no length before their end, so
+    /// they can, unless their windows overlap.
+    pub(super) const fn is_eager(&self) -> bool {
+        self.window.families().bits() == Families::WORDS.bits()
+            && self.timing.hop >= self.timing.longest
+    }
+
+    /// An eager stream keeps only the rows that may yet turn out to be in a window.
+    pub(super) const fn kept_rows(&self) -> u32 {
+        let Timing {
+            block,
+            hold,
+            lead,
+            longest,
+            ..
+        } = self.timing;
+        let waiting = (if hold > lead { hold } else { lead }).saturating_add(2 * block + 1);
+        if self.is_eager() && waiting < longest {
+            waiting
+        } else {
+            longest
+        }
     }
 }

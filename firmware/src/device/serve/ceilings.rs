@@ -63,7 +63,7 @@ pub fn measure<N: Number>(size: &Size, mut ram: Ram<'static>) -> Result<Ceilings
         let name = name_of(class);
         ceilings.time(Call::Teach, || learner.teach(&name, features))?;
         if example + 1 == 2 * size.examples {
-            for _ in 0..size.plan::<N>().inputs + 1 + STEPS {
+            for _ in 0..2 * size.plan::<N>().inputs + 4 * size.examples + STEPS {
                 ceilings.time(Call::Work, || learner.work())?;
             }
             ceilings.time(Call::Predict, || learner.predict(features))?;

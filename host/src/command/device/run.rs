@@ -10,7 +10,7 @@ use crate::command::report;
 use crate::command::teach::print_taught;
 use crate::command::terminal::{self, Terminal};
 use crate::dataset::ReadOptions;
-use crate::device::Board;
+use crate::device::{Board, note_confusion};
 use crate::model::{self, ModelFile};
 use crate::output::files::Kind;
 use crate::output::text::printable;
@@ -112,6 +112,9 @@ fn train(board: &mut Board, save_every: u32) -> Result<String> {
         false => "saved the model",
     };
     board.train(save_every, &Terminal::default())?;
+    if let Some([first, second]) = &board.confusion()? {
+        note_confusion([first, second]);
+    }
     Ok(match board.status.work_left {
         0 => "the board has already learned all that it was taught".to_owned(),
         _ => format!("trained on {} examples, and {place}", board.status.examples),

@@ -87,6 +87,29 @@ impl Recordings {
         cells.checked_div(self.schema.columns.len()).unwrap_or(0)
     }
 
+    /// Makes each example a log of its own, which marks none.
+    pub fn unmark(&mut self) {
+        let each = std::mem::take(&mut self.examples)
+            .into_iter()
+            .zip(self.labels.drain(..));
+        let channels = self.schema.columns.len();
+        let logs = each
+            .zip(&self.groups.ids)
+            .map(|((values, label), group)| Log {
+                name: String::new(),
+                channels,
+                spans: vec![Span {
+                    rows: 0..values.len() / channels,
+                    label,
+                    source: group.to_string(),
+                }],
+                values,
+                has_labels: false,
+                damaged: Vec::new(),
+            });
+        self.logs = logs.collect();
+    }
+
     /// Makes its examples anew, as windows of this many rows.
     pub fn cut_windows(&mut self, window: usize) {
         let labelled = self.logs.iter().filter(|log| log.has_labels);
@@ -154,7 +177,9 @@ pub fn assemble(
     let readings = readings.collect::<Result<Vec<_>>>()?;
     if model.is_none() && recordings[0].form != Form::Sound {
         for (place, channel) in wanted.iter().enumerate() {
-            let values = readings.iter().flat_map(|own| &own[place]);
+            // A sensor may stay at the end of its range for a whole recording.
+            let each = readings.iter().map(|own| &own[place]);
+            let values = each.filter(|own| codes::varies(own.iter())).flatten();
             codes::check(name, &channel.name, Role::Input, values, options)?;
         }
     }

@@ -46,6 +46,7 @@ pub fn source<N: Number>(subject: &Subject<'_, N>) -> Result<String> {
         gap_weights => literals(known.weights),
         radii => literals(known.radii),
         centers => literals(known.centers),
+        event_sensitivity => known.event_sensitivity,
         owners => known.owners,
         is_squared => known.is_squared.to_string(),
     })

@@ -7,7 +7,7 @@ use mfld::field::Families;
 use nalgebra::DMatrix;
 
 use super::activity::{Activity, bursts, quantile, rank};
-use super::ridge::{self, Score};
+use super::ridge;
 use super::validation::Validation;
 use crate::dataset::Recordings;
 use crate::dataset::Table;
@@ -22,8 +22,8 @@ const WINDOWS: (usize, usize) = (16, 4096);
 const FEWEST_EXAMPLES: usize = 8;
 /// One class has no error to choose by. It gets the longest window that leaves this many examples.
 const NORMAL_EXAMPLES: usize = 100;
-/// A longer window answers later, so it must take this share off the error, and this much.
-const WORTH_DOUBLING: (f64, f64) = (0.1, 0.02);
+/// A longer window answers later, so a shorter one may have this share more mistakes, and this many more.
+const NEARLY_AS_GOOD: (f64, f64) = (0.1, 0.005);
 /// A stretch is one gesture if it lasts no longer, in seconds or, if the rate is not known, in rows.
 const LONGEST_GESTURE: (f32, usize) = (3.0, 300);
 /// Bursts are looked for in blocks of about this many seconds, and of at least this many rows.
@@ -176,7 +176,7 @@ fn find_bursts(log: &Log, block: usize) -> Option<Vec<Range<usize>>> {
         .then(|| found.iter().map(rows).collect())
 }
 
-/// Cuts `set` by the shortest window that a longer one does not clearly beat. `lengths` are each class's spans'.
+/// Cuts `set` by the shortest window that is nearly as good as the best. `lengths` are each class's spans'.
 fn choose_window(set: &mut Recordings, lengths: &[Vec<usize>]) -> Result<usize> {
     let total: usize = lengths.iter().flatten().sum();
     // A class that is only a moment of a log does not hold the others back.
@@ -190,40 +190,30 @@ fn choose_window(set: &mut Recordings, lengths: &[Vec<usize>]) -> Result<usize> 
     let tried = std::iter::successors(Some(WINDOWS.0), |rows| {
         (*rows < WINDOWS.1).then_some(2 * rows)
     });
-    let mut best: Option<(usize, Score)> = None;
-    if lengths.len() == 1 {
-        let steady = tried.clone().take_while(is_enough).filter(|rows| {
-            *rows == WINDOWS.0 || (total / rows >= NORMAL_EXAMPLES && *rows <= WINDOWS.1 / 4)
-        });
-        best = steady.last().map(|rows| (rows, Score::NOTHING));
-    }
-    for rows in tried.take_while(is_enough).filter(|_| lengths.len() > 1) {
-        set.cut_windows(rows);
-        let validation = Validation::new(set, true);
-        let mut score = Score::NOTHING;
-        for families in [Families::BANDS, Families::LADDER, Families::STATISTICS] {
-            if validation.shape(families).features() <= MOST_SCORED
-                && (families != Families::STATISTICS || !validation.has_few_sources)
-            {
-                score = std::cmp::min_by(score, validation.score(families)?, |a, b| {
-                    a.error.total_cmp(&b.error)
-                });
+    let tried = tried.take_while(is_enough);
+    let best = if lengths.len() == 1 {
+        let is_plenty = |rows: &usize| total / rows >= NORMAL_EXAMPLES && *rows <= WINDOWS.1 / 4;
+        tried
+            .filter(|rows| *rows == WINDOWS.0 || is_plenty(rows))
+            .last()
+    } else {
+        let mut scores = Vec::new();
+        for rows in tried {
+            set.cut_windows(rows);
+            let wrong = Validation::new(set, true).wrong_when_blank()?;
+            scores.push((rows, wrong));
+            if wrong <= NEARLY_AS_GOOD.1 {
+                break;
             }
         }
-        let is_better = |(shorter, old): (usize, Score)| {
-            let doublings = (rows / shorter).ilog2() as i32;
-            score.error
-                < (old.error * (1.0 - WORTH_DOUBLING.0).powi(doublings))
-                    .min(old.error - WORTH_DOUBLING.1)
-        };
-        if best.is_none_or(is_better) {
-            best = Some((rows, score));
-        }
-        if score.error < WORTH_DOUBLING.1 {
-            break;
-        }
-    }
-    let (rows, _) = best.ok_or_else(|| refusal(set))?;
+        let least = scores.iter().map(|score| score.1).fold(1.0, f64::min);
+        let enough = least + NEARLY_AS_GOOD.0 * least.min(1.0 - least) + NEARLY_AS_GOOD.1;
+        scores
+            .iter()
+            .find(|score| score.1 <= enough)
+            .map(|score| score.0)
+    };
+    let rows = best.ok_or_else(|| refusal(set))?;
     set.cut_windows(rows);
     Ok(rows)
 }

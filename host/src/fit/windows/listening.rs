@@ -3,6 +3,7 @@
 use mfld::field::{Gate, Timing};
 
 use super::activity::{Activity, bursts, quantile, rank};
+use super::nature::are_states;
 use crate::dataset::Recordings;
 
 /// A gesture is this many times as lively as the calm around it.
@@ -13,6 +14,8 @@ const ABOVE_CALM: f64 = 3.0;
 const BELOW_STATES: f64 = 0.4;
 /// For each share of windows that are wrong, this many windows' lengths of doubt are ridden out.
 const PATIENCE_PER_ERROR: f64 = 50.0;
+/// A state is taken to last for this many windows, if nothing shows it.
+const USUAL_LASTING: f64 = 8.0;
 
 struct Example {
     label: u8,
@@ -72,8 +75,14 @@ pub fn fit_listening(
     };
     let thresholds: Vec<f64> = (0..channels).map(gentlest).collect();
     let mut timing = with_hop(Timing::states(rows));
-    if !is_cut {
-        // Examples that are steady throughout may be gestures all the same.
+    if !is_cut && !are_states(set) {
+        // Examples that were each cut to their own length are gestures, though they show no calm.
+        let [shortest, longest] =
+            [0.1, 0.9].map(|share| rank(examples.iter().map(|own| own.rows), share));
+        if longest > shortest + shortest / 8 {
+            return (with_hop(Timing::gestures(rows)), Vec::new());
+        }
+        // Those of one length may be either.
         (timing.least, timing.hold) = (timing.longest / 2, 2 * timing.block);
         timing.patience = timing.patience.div_ceil(2);
         return (timing, thresholds);
@@ -85,6 +94,8 @@ pub fn fit_listening(
         .zip(set.groups.ids.iter().copied())
         .collect();
     let lasts = rank(sources.chunk_by(|a, b| a == b).map(<[_]>::len), 0.25) as f64;
+    // Examples that were cut before they were stored do not show how long their states lasted.
+    let lasts = if is_cut { lasts } else { USUAL_LASTING };
     let lengths = (1.0 + PATIENCE_PER_ERROR * wrong).min(lasts / 2.0);
     timing.patience = (lengths * f64::from(timing.patience)).ceil() as u32;
     (timing, thresholds)

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::examples::{beats_rows, find_examples};
+use super::nature;
 use crate::dataset::Recordings;
 use crate::dataset::Table;
 use crate::dataset::check_suits_table;
@@ -14,6 +15,9 @@ use crate::error::{Parameter, Problem};
 use crate::read::options::{ReadOptions, TaskKind};
 use crate::read::text;
 
+/// A take is long if it lasts for more seconds, and for more rows.
+const LONGEST_TAKE: (f32, usize) = (3.0, 2048);
+
 /// Reads what a new model will learn from: a table, or recordings.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
     let path = &part(path, false);
@@ -22,7 +26,10 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
         return Ok(Data::Table(table::read_training(path, options)?).noted());
     }
     if layouts::is_recordings(path) || is_cut {
-        return of_recordings(layouts::read_training(path, options)?, options);
+        return of_recordings(
+            without_long_takes(layouts::read_training(path, options)?, options),
+            options,
+        );
     }
     check_suits_table(path, options)?;
     let table = table::read_training(path, options);
@@ -45,6 +52,25 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Data> {
         );
     }
     Ok(Data::Table(table).noted())
+}
+
+/// Makes the examples logs that mark none, if they are long and steady. A device would otherwise have to
+/// keep a whole one, and wait for its end.
+fn without_long_takes(mut set: Recordings, options: &ReadOptions) -> Recordings {
+    let rows = set.typical_rows();
+    let is_long = rows > LONGEST_TAKE.1
+        && set
+            .rate
+            .is_none_or(|rate| rows as f32 > LONGEST_TAKE.0 * rate);
+    if is_long
+        && options.window.is_none()
+        && set.targets.is_empty()
+        && nature::words_window(&set).is_none()
+        && nature::are_states(&set)
+    {
+        set.unmark();
+    }
+    set
 }
 
 /// A file as a log, if that does far better than its `table`. One that pauses between its labels has none.

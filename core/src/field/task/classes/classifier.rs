@@ -7,9 +7,7 @@ use crate::field::learner::Learner;
 use crate::field::plan::{Classes, Plan};
 use crate::field::task::contract::{Common, Extra, Task, TaskKind};
 use crate::kernels::Number;
-use crate::math::first;
 use crate::model::{Answer, Header, Model, Parser, Writer};
-use crate::network::Form;
 use crate::pipeline::{Estimate, Output};
 
 impl<N: Number> Learner<'_, N> {
@@ -99,11 +97,7 @@ impl Task for Classes {
         state: &'s mut Classifier<'_, N>,
         common: &Common<'_, N, Self>,
     ) -> Result<(Model<'s, N>, &'s mut [N]), Error> {
-        let priors = first(state.priors, common.store.classes().len());
-        Error::Untrained.unless(priors.iter().any(|&prior| prior > 0))?;
-        let (mut model, scratch) = state.trainer.body.model(Form::PLAIN)?;
-        model.stages.priors = priors;
-        Ok((model, scratch))
+        state.model(common)
     }
 
     fn answer<'s, N: Number>(
@@ -112,6 +106,13 @@ impl Task for Classes {
         scratch: &'s mut [N],
     ) -> Result<Answer, Error> {
         Ok(model.classify(example, scratch)?.answer())
+    }
+
+    fn confusion<N: Number>(
+        state: &mut Classifier<'_, N>,
+        common: &Common<'_, N, Self>,
+    ) -> Result<Option<[u8; 2]>, Error> {
+        state.confusion(common)
     }
 
     fn write<N: Number>(

@@ -3,23 +3,28 @@
 //! A learner's file has a section on its progress. One without it is a factory model, which is fine-tuned
 //! from then on.
 
-use super::state::{Classifier, rows_to_start_one_pass};
+use super::state::{Classifier, Stage, rows_to_start_one_pass};
 use crate::error::Quantity;
 use crate::field::plan::Classes;
+use crate::field::store::BACKGROUND;
 use crate::field::task::contract::Common;
 use crate::kernels::Number;
 use crate::math::{copy, first, pieces};
-use crate::model::{Header, Parser, Tag, Writer};
+use crate::model::{Backlog, Header, Parser, Tag, Writer};
 
 impl<N: Number> Classifier<'_, N> {
     pub(super) fn write(&self, common: &Common<'_, N, Classes>, writer: &mut Writer<'_>) {
         let store = &common.store;
         self.trainer.body.write(writer);
         writer.examples(store.readings(), store.labels(), store.inputs());
-        writer.progress(
-            self.refit.is_some(),
-            first(self.priors, store.classes().len()),
-        );
+        // A start is not saved half done, since it comes to the same again.
+        let is_pending = self.stage != Stage::Train;
+        let backlog = Backlog {
+            is_pending,
+            surplus: self.surplus,
+            unseen: if is_pending { 0 } else { self.unseen },
+        };
+        writer.progress(backlog, first(self.priors, store.classes().len()));
         if self.is_fine_tuning {
             writer.factory(store.factory);
         }
@@ -66,11 +71,11 @@ impl<N: Number> Classifier<'_, N> {
         let is_early = (1..rows_to_start_one_pass(plan)).contains(&novelty.rows_in_one_pass());
         if is_early || (!has_novelty && !store.labels().is_empty()) {
             novelty.clear();
-            novelty.store.fit(store.readings(), store.labels());
+            novelty.store.fit(&store.examples(None));
         }
 
-        let (is_pending, factory) = (parser.progress(self.priors), parser.factory());
-        let is_factory = is_pending.is_none() && self.trainer.has_scaler() && novelty.store.len > 0;
+        let (backlog, factory) = (parser.progress(self.priors), parser.factory());
+        let is_factory = backlog.is_none() && self.trainer.has_scaler() && novelty.store.len > 0;
         let has_classes = header.shape.classes > 0;
         self.is_fine_tuning = has_classes && (is_factory || factory.is_some());
         if is_factory && store.labels().is_empty() {
@@ -85,9 +90,17 @@ impl<N: Number> Classifier<'_, N> {
             true => store.labels().len(),
             false => factory.unwrap_or(0),
         };
-        self.refit = None;
-        if is_pending == Some(true) && has_classes {
-            self.note_change(store.inputs());
+        novelty.store.background = store.find(BACKGROUND);
+        let Backlog {
+            is_pending,
+            surplus,
+            unseen,
+        } = backlog.unwrap_or_default();
+        [self.surplus, self.unseen] =
+            [surplus, unseen].map(|rows| rows.min(store.labels().len() as u32));
+        self.stage = Stage::Train;
+        if has_classes && (is_pending || self.unseen > 0 && !self.is_on_stream(plan)) {
+            self.begin();
         }
     }
 }

@@ -20,7 +20,7 @@ impl<N: Number> Regressor<'_, N> {
             plan,
             store,
             novelty,
-            ..
+            frontend,
         } = common;
         let (readings, labels) = (store.readings(), store.labels());
         let (inputs, outputs, rows) = (store.inputs(), self.outputs.len(), labels.len());
@@ -31,15 +31,18 @@ impl<N: Number> Regressor<'_, N> {
                 if column == 0 {
                     self.trainer.body.reset_scaler();
                     novelty.store.classes = outputs;
+                    novelty.store.discounts.fill(0);
                 }
                 self.trainer.fit_column(&samples, column)?;
-                novelty.store.fit_column(readings, labels, column);
+                novelty
+                    .store
+                    .fit_column(&store.examples(frontend.window), column);
                 Stage::Scale(column + 1)
             }
             Stage::Scale(_) => {
                 self.trainer.restart(settings(plan, rows))?;
                 self.trainer.scatter();
-                novelty.store.fit_radii(readings, labels);
+                novelty.store.fit_radii(&store.examples(None), false);
                 for (place, output) in self.outputs.iter_mut().enumerate() {
                     *output =
                         Output::fit(column(first(self.values, rows * outputs), place, outputs));

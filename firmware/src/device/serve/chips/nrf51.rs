@@ -65,6 +65,9 @@ impl Uart {
 }
 
 const START: usize = 172 * 1024;
+// A real board has nobody to tell that its image is too long, so the linker checks.
+#[cfg(feature = "hardware")]
+core::arch::global_asm!(".globl _checkpoints_start", ".set _checkpoints_start, {}", const START);
 const BYTES: usize = 84 * 1024;
 pub const SLOTS: Slots = Slots::Three;
 /// A saved learner is smaller than the 12 KiB of RAM that held it.

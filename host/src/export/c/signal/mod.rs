@@ -16,7 +16,7 @@ macro_rules! templates {
 
 pub const TEMPLATES: &[(&str, &str)] = templates! {
     "" declarations soft_float accumulator frames window gate cutter smoother stream;
-    "families/" statistics bands spectrogram ladder shape pairs moments;
+    "families/" statistics bands spectrogram ladder shape pairs moments words;
 };
 
 /// What the templates know as `signal`, for a model of recordings.
@@ -33,14 +33,15 @@ pub fn context<N: Number>(subject: &Subject<'_, N>) -> Option<Value> {
         families => blocks.iter().map(family).collect::<Vec<_>>(),
         hears => blocks.iter().any(|block| !block.edges.is_empty()),
         frame_log2,
+        stride => window.stride(),
         frame => 1 << frame_log2,
         sines => (0..=64).map(features::sine).collect::<Vec<_>>(),
         most_rows => WindowShape::MAX_ROWS,
-        stream => subject.stream().map(stream::<N>),
+        stream => subject.stream().map(|shape| stream::<N>(shape, subject.model.known.event_sensitivity)),
     })
 }
 
-fn stream<N: Number>(shape: StreamShape<'_>) -> Value {
+fn stream<N: Number>(shape: StreamShape<'_>, event_sensitivity: u16) -> Value {
     let timing = shape.timing;
     // A block's sum of distances, which in i16 has 4 bits after the point.
     let level = |channel: usize| {
@@ -54,7 +55,7 @@ fn stream<N: Number>(shape: StreamShape<'_>) -> Value {
     context! {
         is_for_states => timing.gate == Gate::STATES,
         has_rest => timing.gate == Gate::GESTURES_AND_REST,
-        is_adaptive => shape.thresholds.is_empty() && timing.gate != Gate::STATES,
+        event_sensitivity => if timing.has_states() { event_sensitivity } else { 256 },
         levels => (0..shape.window.channels).map(level).collect::<Vec<_>>(),
         block_log2 => timing.block.ilog2(),
         hold => timing.hold,

@@ -10,6 +10,7 @@ mod spectra;
 mod stretches;
 mod time;
 mod window;
+mod words;
 
 use anyhow::{Result, bail};
 use mfld::field::{Family, WindowShape};
@@ -23,7 +24,7 @@ use window::Window;
 /// Examples × features, of `readings` that are floats.
 pub fn features(shape: WindowShape, readings: Value<'_>, least_size: f64) -> Result<Value<'_>> {
     let window = Window::new(readings, least_size);
-    let spectra = Spectra::new(window, 1 << features::frame_log2(shape));
+    let spectra = Spectra::new(window, 1 << features::frame_log2(shape), shape.stride());
     let family = |block: &Block| {
         let per_channel = block.features / shape.channels;
         let features = match block.family {
@@ -34,6 +35,7 @@ pub fn features(shape: WindowShape, readings: Value<'_>, least_size: f64) -> Res
             Family::Shape => time::shape(window, per_channel),
             Family::Pairs => time::pairs(window, shape.channels),
             Family::Moments => time::moments(window),
+            Family::Words => spectra.words(&block.edges),
             family => {
                 let name = family.name();
                 let what =

@@ -8,6 +8,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use super::stretches::Stretches;
 use super::window::{ROWS, Window};
 use crate::export::onnx::graph::Value;
+use crate::export::onnx::proto::Kind;
 
 /// Each cell of a spectrogram gains this share of their mean power, so that silence and faint noise look alike.
 const FLOOR: f64 = 1.0 / 8192.0;
@@ -22,13 +23,22 @@ pub struct Spectra<'g> {
 }
 
 impl<'g> Spectra<'g> {
-    /// A window that is shorter than a frame is padded with its last row.
-    pub fn new(window: Window<'g>, frame_rows: usize) -> Self {
-        let (rows, hop) = (window.rows, (frame_rows / 2) as f64);
+    /// A window that is shorter than a frame is padded with its last row. A sample is the mean of `stride` rows.
+    pub fn new(window: Window<'g>, frame_rows: usize, stride: usize) -> Self {
+        let (mut rows, mut signal, hop) = (window.rows, window.normalized, (frame_rows / 2) as f64);
+        if stride > 1 {
+            let samples = (rows + (stride - 1) as f64) / stride as f64;
+            let within: Vec<f64> = (0..stride).map(|row| row as f64).collect();
+            let indices = (samples.range() * stride as f64).unsqueeze(1) + within;
+            let is_inside = indices.less(rows).cast(Kind::Float);
+            let sums =
+                (signal.gather(ROWS, indices.with("Min", rows - 1.0)) * is_inside).sum(ROWS + 1);
+            (rows, signal) = (samples, (sums / is_inside.sum(1)).squeeze(ROWS + 1));
+        }
         let frames = (rows / hop - 1.0).at_least(1.0);
         let within: Vec<f64> = (0..frame_rows).map(|row| row as f64).collect();
         let indices = ((frames.range() * hop).unsqueeze(1) + within).with("Min", rows - 1.0);
-        let samples = window.normalized.gather(ROWS, indices);
+        let samples = signal.gather(ROWS, indices);
         // So that a constant frame has no power at all.
         let samples = samples - samples.pick(ROWS + 1, [0]);
         let transform = samples.constant(&[frame_rows, frame_rows], &transform(frame_rows));
@@ -53,6 +63,10 @@ impl<'g> Spectra<'g> {
         let powers = swapped(stretches.means(swapped(self.powers(edges)))).reshape(&[0, 0, cells]);
         let logs = self.log_size(powers + powers.mean(ROWS) * FLOOR);
         logs - logs.mean(ROWS).round()
+    }
+
+    pub fn words(self, edges: &[u8]) -> Value<'g> {
+        super::words::features(self.powers(edges), self.frames, edges.len() - 1)
     }
 
     /// Examples × channels × frames × bands.

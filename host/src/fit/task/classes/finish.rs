@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use mfld::Number;
-use mfld::field::Plan;
+use mfld::field::{BACKGROUND, Plan};
+use mfld::model::Backlog;
 
 use super::calibration::{self, Calibration};
 use super::network::Networks;
@@ -122,6 +123,12 @@ pub fn fit_novelty<N: Number>(
         most_centers: most,
         classes,
         is_detector: setup.task == TaskKind::Anomaly,
+        window: setup.description.windowing.as_ref().map(|own| own.shape),
+        background: model
+            .classes()
+            .iter()
+            .position(|name| name == BACKGROUND)
+            .map(|class| class as u8),
         keep: setup.record.keep,
         seed: setup.seed(),
     };
@@ -130,7 +137,7 @@ pub fn fit_novelty<N: Number>(
     model
         .progress
         .iter_mut()
-        .for_each(|progress| progress.is_pending = false);
+        .for_each(|progress| progress.backlog = Backlog::default());
     Ok(())
 }
 

@@ -133,7 +133,18 @@ impl<N: Number> Networks<'_, N> {
             None => {
                 trainer.fit_scaler(&rows.samples()?)?;
                 spread::widen(&mut trainer, rows)?;
-                transform.apply(&mut trainer, rows)?;
+                let description = &self.setup.description;
+                match description
+                    .windowing
+                    .as_ref()
+                    .filter(|_| description.rich_features().is_some())
+                {
+                    Some(own) if transform == Transform::Diagonal => {
+                        let examples = rows.examples(self.classes(), Some(own.shape));
+                        trainer.weigh_inputs(&examples, &mut vec![0; rows.inputs])?;
+                    }
+                    _ => transform.apply(&mut trainer, rows)?,
+                }
             }
             Some(mut weights) => {
                 if shape.mixing && weights.mixing.is_empty() {

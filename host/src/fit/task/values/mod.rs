@@ -137,6 +137,8 @@ impl Task for Values {
                 output.margin = intervals::margin_of_whole(held, own);
             }
             let options = novelty::Options {
+                window: None,
+                background: None,
                 most_centers: 0,
                 classes: 1,
                 is_detector: false,
