@@ -108,22 +108,31 @@
      MFLD_PADDED_(type, (size_t)(examples) * (inputs)) + MFLD_PADDED_(uint8_t, examples) + MFLD_ROWS_BYTES(examples) + \
      MFLD_NOVELTY_BYTES_(type, inputs, classes, classes) + 44 * (size_t)(classes))
 
+#define MFLD_TRIANGLE_(order) ((size_t)(order) * ((order) + 1) / 2)
+#define MFLD_DETECTING_BYTES_(type, inputs, centers) \
+    (8 * (size_t)(centers) + ((inputs) <= 32) * (8 * MFLD_TRIANGLE_(inputs) + MFLD_PADDED_(type, inputs)))
+
 // Enough for a classifier's `centers`, on top of its own bytes.
 #define MFLD_CENTERS_BYTES(type, inputs, centers) \
-    (MFLD_PADDED_(type, (size_t)(centers) * (inputs)) + 2 * MFLD_PADDED_(uint8_t, centers) + 8 * (size_t)(inputs) + 192)
+    (MFLD_PADDED_(type, (size_t)(centers) * (inputs)) + 2 * MFLD_PADDED_(uint8_t, centers) + 8 * (size_t)(inputs) + 192 + \
+     MFLD_DETECTING_BYTES_(type, inputs, centers))
 
 // A detector of windows has MFLD_FEATURES() inputs.
 #define MFLD_DETECTOR_BYTES(type, inputs, centers) \
-    (MFLD_NOVELTY_BYTES_(type, inputs, 1, (centers) == 0 ? 32 : (centers)) + 24 * (size_t)(inputs) + 232)
+    (MFLD_NOVELTY_BYTES_(type, inputs, 1, (centers) == 0 ? 32 : (centers)) + 24 * (size_t)(inputs) + 232 + \
+     MFLD_DETECTING_BYTES_(type, inputs, (centers) == 0 ? 32 : (centers)))
 
 #define MFLD_MONITOR_BYTES(inputs) (8 * (size_t)(inputs))
 
 #define MFLD_LEARNER_BYTES(type, inputs, particles, classes, examples, batch) \
     (MFLD_STORE_BYTES_(type, inputs, particles, classes, examples, batch) + 16 * (size_t)(inputs))
 
-// A gauge of windows has MFLD_FEATURES() inputs.
+// A gauge of windows has MFLD_FEATURES() inputs. It solves up to 32 references at once, whatever the `batch`.
+#define MFLD_BLOCK_(references) ((size_t)((references) < 32 ? (references) : 32))
 #define MFLD_GAUGE_BYTES(type, inputs, particles, outputs, references, batch) \
-    (MFLD_NETWORK_BYTES_(type, inputs, particles, outputs, batch) + \
+    (MFLD_NETWORK_BYTES_(type, inputs, particles, outputs, MFLD_BLOCK_(references)) + \
+     8 * MFLD_TRIANGLE_(MFLD_BLOCK_(references)) + 8 * (size_t)(inputs) * (2 + (outputs)) + \
+     (4 * ((particles) + MFLD_BLOCK_(references)) + 48) * (outputs) + \
      MFLD_PADDED_(type, (size_t)(references) * (inputs)) + MFLD_PADDED_(uint8_t, references) + \
      MFLD_NOVELTY_BYTES_(type, inputs, outputs, outputs) + (8 * (size_t)(references) + 24) * (outputs) + 16 * (size_t)(inputs))
 
@@ -177,6 +186,9 @@
 
 // The class of an example that is like none that was taught.
 #define MFLD_NONE -1
+
+// The label of an event that is a detector's alarm.
+#define MFLD_ANOMALY 255
 
 // For lasting states: open while every channel moves at least as much as its threshold.
 #define MFLD_GATE_STATES 0
@@ -274,7 +286,7 @@ typedef struct mfld_flash {
 // A classifier, a gauge or a detector that is taught one example at a time.
 typedef struct mfld_learner {
     uint64_t alignment;
-    size_t opaque[128];
+    size_t opaque[160];
 } mfld_learner;
 
 // What a learner makes of an example.
@@ -334,7 +346,7 @@ typedef struct mfld_estimate {
     float value;
     float low;
     float high;
-    // The row's distance from what was learned. Past 1, the interval promises nothing.
+    // The row's distance from what was learned. Past 1, the interval is only a guess.
     float strangeness;
 } mfld_estimate;
 
@@ -438,18 +450,20 @@ typedef struct mfld_stream_shape {
     const float *thresholds;
 } mfld_stream_shape;
 
-// A gesture, or a time in one state.
+// A gesture, a time in one state, or an alarm.
 typedef struct mfld_event {
     // Its first row, counted from 0 at the start of the stream.
     uint64_t start;
     // Its last row.
     uint64_t end;
-    // Its class, or MFLD_NONE if there is no event.
+    // Its class, MFLD_ANOMALY, or MFLD_NONE if there is no event.
     int32_t label;
     // The mean probability of that class. A window that was given another counts as 0.
     float probability;
     // The mean strangeness of the windows that were given that class, where 1 is the limit.
     float strangeness;
+    // For an alarm, the feature that lay farthest out in its strangest window. Otherwise it is MFLD_NONE.
+    int32_t cause;
 } mfld_event;
 
 // A network, its scaler and its place in a schedule.
@@ -516,6 +530,17 @@ mfld_status mfld_checkpoints_erase(struct mfld_checkpoints *checkpoints);
 
 // Zeroes the handle, and gives back its flash, which keeps what it holds.
 mfld_status mfld_checkpoints_release(struct mfld_checkpoints *checkpoints);
+
+// Sets `enough` to 1 if it has the rows that its rate of false alarms needs, and the later half of them held
+// nothing new. Otherwise it sets it to 0.
+mfld_status mfld_detector_has_learned_enough(struct mfld_learner *detector,
+                                             uint8_t *enough);
+
+// Makes the rows that follow a new normal state, however few they are beside the earlier ones.
+mfld_status mfld_detector_begin_state(struct mfld_learner *detector);
+
+// Forgets the states that it has not been shown since mfld_detector_begin_state().
+mfld_status mfld_detector_forget_old_states(struct mfld_learner *detector);
 
 // Classifies an example, and shows it to a monitor of drift. `monitor` is MFLD_MONITOR_BYTES() of memory
 // that starts as zeros. Zero it again after teaching.

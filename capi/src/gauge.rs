@@ -18,7 +18,7 @@ pub struct Estimate {
     pub value: f32,
     pub low: f32,
     pub high: f32,
-    /// The row's distance from what was learned. Past 1, the interval promises nothing.
+    /// The row's distance from what was learned. Past 1, the interval is only a guess.
     pub strangeness: f32,
 }
 

@@ -19,7 +19,7 @@ pub const MFLD_NONE: i32 = -1;
 #[repr(C)]
 pub struct Learner {
     alignment: u64,
-    opaque: [usize; 128],
+    opaque: [usize; 160],
 }
 
 /// What a learner makes of an example.

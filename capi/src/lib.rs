@@ -14,6 +14,7 @@
 )]
 
 mod checkpoints;
+mod detector;
 mod drift;
 mod families;
 mod flash;

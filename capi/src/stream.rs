@@ -21,19 +21,25 @@ pub struct Stream {
     opaque: [usize; 104],
 }
 
-/// A gesture, or a time in one state.
+/// The label of an event that is a detector's alarm.
+pub const MFLD_ANOMALY: i32 = 255;
+const _: () = assert!(MFLD_ANOMALY == field::Event::ANOMALY as i32);
+
+/// A gesture, a time in one state, or an alarm.
 #[repr(C)]
 pub struct Event {
     /// Its first row, counted from 0 at the start of the stream.
     pub start: u64,
     /// Its last row.
     pub end: u64,
-    /// Its class, or MFLD_NONE if there is no event.
+    /// Its class, MFLD_ANOMALY, or MFLD_NONE if there is no event.
     pub label: i32,
     /// The mean probability of that class. A window that was given another counts as 0.
     pub probability: f32,
     /// The mean strangeness of the windows that were given that class, where 1 is the limit.
     pub strangeness: f32,
+    /// For an alarm, the feature that lay farthest out in its strangest window. Otherwise it is MFLD_NONE.
+    pub cause: i32,
 }
 
 impl From<Option<field::Event>> for Event {
@@ -44,6 +50,9 @@ impl From<Option<field::Event>> for Event {
             label: event.map_or(MFLD_NONE, |event| event.class.into()),
             probability: event.map_or(0.0, |event| event.probability),
             strangeness: event.map_or(0.0, |event| event.strangeness),
+            cause: event
+                .and_then(|event| event.cause)
+                .map_or(MFLD_NONE, i32::from),
         }
     }
 }

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ._native import Model
+from ._native import Model, keep_learning
 
 Floats: TypeAlias = NDArray[np.float64]
 FilePath: TypeAlias = str | PathLike[str]
@@ -96,6 +96,10 @@ class Estimator(BaseEstimator):
         return validate_data(
             self, *data, reset=reset, dtype=np.float64, allow_nd=True, ensure_all_finite="allow-nan", **checks
         )
+
+    def _keep_learning(self, examples: Floats, classes: Any = None, values: Any = None) -> None:
+        model, options = getattr(self, "_model", None), self._options(examples, None) | {"class_weight": "none"}
+        self._adopt(keep_learning(model, aligned(examples), classes, values, options.get("false_alarms", 0), options))
 
     def _asked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

@@ -109,6 +109,21 @@ class MFLDClassifier(ClassifierMixin, Estimator):
         self._name_classes(classes)
         return self
 
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Learn each example in turn, as `mfld learn --online` does. The first call needs all the `classes`."""
+        is_blank = not self.__sklearn_is_fitted__()
+        if is_blank and classes is None:
+            raise ValueError("classes must be passed on the first call to partial_fit")
+        known = np.unique(np.asarray(classes)) if is_blank else self.classes_
+        examples, labels = self._checked(X, np.asarray(y), reset=is_blank)
+        check_classification_targets(labels)
+        if not np.isin(labels, known).all():
+            raise ValueError(f"y has labels that are not among the classes, {known.tolist()}")
+        names, places = [str(label) for label in known], np.searchsorted(known, labels).tolist()
+        self._keep_learning(examples, classes=(_labels.title_of(y), names, places))
+        self._name_classes(known, may_lack=True)
+        return self
+
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Each example's likeliest class, however strange the example is."""
         examples = self._asked(X)
@@ -118,7 +133,8 @@ class MFLDClassifier(ClassifierMixin, Estimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each example's probability of each of `classes_`."""
         examples = self._asked(X)
-        rounded = self._model.classify(examples, self._threads())[1][:, self._positions].astype(np.float64)
+        known = self._model.classify(examples, self._threads())[1].astype(np.float64)
+        rounded = np.pad(known, ((0, 0), (0, 1)))[:, self._positions]
         # scikit-learn's scores want sums that are 1 to more digits than the model has.
         return np.asarray(rounded / rounded.sum(axis=1, keepdims=True))
 
@@ -133,13 +149,15 @@ class MFLDClassifier(ClassifierMixin, Estimator):
         loaded._name_classes(np.unique(_labels.decoded(loaded._model.classes) if classes is None else classes))
         return loaded
 
-    def _name_classes(self, classes: NDArray[Any]) -> None:
+    def _name_classes(self, classes: NDArray[Any], *, may_lack: bool = False) -> None:
+        count = len(self._model.classes)
         found = [self._model.position(str(label)) for label in classes]
-        if len(found) != len(self._model.classes) or set(found) != set(range(len(found))):
+        met = sorted(place for place in found if place is not None)
+        if met != list(range(count)) or (len(found) != count and not may_lack):
             raise ValueError(f"the model's classes are {self._model.classes}, and not {classes.tolist()}")
         self.classes_ = classes
-        # A model puts "fault 2" before "fault 10", and NumPy does not.
-        self._positions = np.array(found, dtype=np.intp)
+        # A model puts "fault 2" before "fault 10", and NumPy does not. A class that it has not met comes last.
+        self._positions = np.array([count if place is None else place for place in found], dtype=np.intp)
 
     def _class_weight(self, classes: NDArray[Any]) -> str | list[tuple[str, float]]:
         if not isinstance(self.class_weight, Mapping):

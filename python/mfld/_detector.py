@@ -70,6 +70,11 @@ class MFLDDetector(OutlierMixin, Estimator):
         self._adopt(_native.fit_detector(aligned(examples), known, self._options(examples, groups)))
         return self
 
+    def partial_fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Learn more normal examples in one pass, as a device does. A blank detector's limit takes 32 of them."""
+        self._keep_learning(self._checked(X, reset=not self.__sklearn_is_fitted__()))
+        return self
+
     def score_samples(self, X: ArrayLike) -> Floats:
         """Minus the strangeness, so that lower is stranger."""
         return -self.strangeness(X)

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["VERSION", "Model", "command", "fit_classifier", "fit_detector", "fit_regressor"]
+__all__ = ["VERSION", "Model", "command", "fit_classifier", "fit_detector", "fit_regressor", "keep_learning"]
 
 _Path: TypeAlias = str | PathLike[str]
 _Classes: TypeAlias = tuple[str | None, list[str], list[int]]
@@ -43,4 +43,12 @@ def fit_classifier(x: NDArray[np.float64], classes: _Classes, options: dict[str,
 def fit_detector(x: NDArray[np.float64], states: _Classes | None, options: dict[str, Any]) -> Model: ...
 def fit_regressor(
     x: NDArray[np.float64], names: list[str] | None, values: NDArray[np.float64], options: dict[str, Any]
+) -> Model: ...
+def keep_learning(
+    model: Model | None,
+    x: NDArray[np.float64],
+    classes: _Classes | None,
+    values: tuple[list[str] | None, NDArray[np.float64]] | None,
+    false_alarms: float,
+    options: dict[str, Any],
 ) -> Model: ...

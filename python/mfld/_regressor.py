@@ -1,7 +1,7 @@
 """The regressor."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -69,12 +69,21 @@ class MFLDRegressor(MultiOutputMixin, RegressorMixin, Estimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Train a new model. The trials that choose it and set its intervals hold out whole `groups`."""
-        examples, values = self._checked(X, y, multi_output=True, y_numeric=True, ensure_min_samples=2)
+        examples, (names, values) = self._labelled(X, y, ensure_min_samples=2)
+        self._adopt(_native.fit_regressor(aligned(examples), names, values, self._options(examples, groups)))
+        return self
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn each example in turn, as `mfld learn --online` does. After `fit`, they calibrate that model."""
+        examples, values = self._labelled(X, y, reset=not self.__sklearn_is_fitted__())
+        self._keep_learning(examples, values=values)
+        return self
+
+    def _labelled(self, X: ArrayLike, y: ArrayLike, **checks: Any) -> tuple[Floats, tuple[list[str] | None, Floats]]:
+        examples, values = self._checked(X, y, multi_output=True, y_numeric=True, **checks)
         values = check_array(values, dtype=np.float64, ensure_2d=False, input_name="y").reshape(len(examples), -1)
         titles = list(getattr(y, "columns", [_labels.title_of(y)]))
-        names = titles if all(isinstance(title, str) for title in titles) else None
-        self._adopt(_native.fit_regressor(aligned(examples), names, aligned(values), self._options(examples, groups)))
-        return self
+        return examples, (titles if all(isinstance(title, str) for title in titles) else None, aligned(values))
 
     def predict(self, X: ArrayLike) -> Floats:
         """Each example's value, or its row of values if there are several outputs."""
@@ -83,7 +92,7 @@ class MFLDRegressor(MultiOutputMixin, RegressorMixin, Estimator):
     def predict_interval(self, X: ArrayLike) -> tuple[Floats, Floats]:
         """The low and high ends, each shaped as `predict` is, that hold the true value nine times in ten.
 
-        They promise nothing for an example whose strangeness is past 1.
+        They widen for an example that lies outside the training data.
         """
         estimates = self._estimates(X)
         return estimates[..., 1], estimates[..., 2]

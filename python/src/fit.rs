@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use host::dataset::{Targets, TaskKind};
+use host::device::{self, Start, Truths};
 use host::fit::{Input, Job, Run, with_task};
 use host::model::ModelFile;
 use host::runtime::watch::Watcher;
@@ -49,6 +50,51 @@ pub fn fit_regressor(
     let values = values.as_array().iter().copied().collect();
     let targets = Targets::Quantities { names, values };
     fit(&x, TaskKind::Regress, targets, &options)
+}
+
+/// Goes on from any `model` with a part of a stream. It has `classes`, or `values`, or is normal with `false_alarms`.
+#[pyfunction]
+pub fn keep_learning(
+    model: Option<&Model>,
+    x: Examples<'_>,
+    classes: Option<Classes>,
+    values: Option<(Option<Vec<String>>, PyReadonlyArray2<'_, f64>)>,
+    false_alarms: f64,
+    options: Options,
+) -> PyResult<Model> {
+    let values =
+        values.map(|(names, values)| (names, Vec::from_iter(values.as_array().iter().copied())));
+    let (first, array) = (examples::copied(&x)?, examples::copied(&x)?);
+    let learned = work::detached(x.py(), || {
+        let narrow = Vec::from_iter(
+            values
+                .iter()
+                .flat_map(|own| &own.1)
+                .map(|&value| value as f32),
+        );
+        let (targets, truths) = match (&classes, values) {
+            (Some(own @ (_, names, places)), _) => {
+                (of_classes(own.clone()), Truths::Classes(names, places))
+            }
+            (_, Some((names, values))) => (
+                Targets::Quantities { names, values },
+                Truths::Values(&narrow),
+            ),
+            _ => (Targets::Normal, Truths::Normal(false_alarms)),
+        };
+        let (start, number) = match model {
+            Some(Model(model)) => (Start::Model(model), model.number),
+            None => (
+                Start::Blank(
+                    first.for_training(targets, options.facts())?,
+                    options.particles,
+                ),
+                options.number()?,
+            ),
+        };
+        with_number!(number, N => device::keep_learning::<N>(start, array, &truths))
+    });
+    learned.map(Model)
 }
 
 fn fit(x: &Examples<'_>, task: TaskKind, targets: Targets, options: &Options) -> PyResult<Model> {

@@ -18,7 +18,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::fit::{fit_classifier, fit_detector, fit_regressor};
+    use crate::fit::{fit_classifier, fit_detector, fit_regressor, keep_learning};
     #[pymodule_export]
     use crate::model::Model;
 

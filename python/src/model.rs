@@ -157,8 +157,8 @@ impl Model {
         let description = &self.0.description;
         let data = array.for_model(description)?;
         match description.windowing {
-            Some(_) => work::on_threads(threads, || data.rows(description)),
-            None => data.rows(description),
+            Some(_) => work::on_threads(threads, || self.0.rows(&data)),
+            None => self.0.rows(&data),
         }
     }
 

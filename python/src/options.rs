@@ -27,7 +27,7 @@ pub struct Options {
     rate: Option<f32>,
     continuous: bool,
     #[pyo3(default)]
-    particles: Option<usize>,
+    pub particles: Option<usize>,
     #[pyo3(default)]
     effort: Option<String>,
     #[pyo3(default)]

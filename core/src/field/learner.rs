@@ -16,7 +16,7 @@ use crate::kernels::Number;
 use crate::math::{check_readings, zeroed};
 use crate::model::{Answer, Model, Stages, Units};
 use crate::pipeline::{Monitor, NoveltyModel};
-use crate::signal::{Families, Listening, WindowShape};
+use crate::signal::{Event, Families, Listening, WindowShape};
 use crate::train::Samples;
 
 /// A model that is taught one example at a time, in fixed memory.
@@ -197,10 +197,16 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
         self.common.store.classes().len()
     }
 
-    /// The name of a class.
+    /// The name of a class, or of an alarm's.
     pub fn name(&self, class: u8) -> Option<&str> {
-        let classes = self.common.store.classes();
-        classes.get(usize::from(class)).map(Class::name)
+        let is_alarm = class == Event::ANOMALY && self.common.novelty.store.is_squared;
+        let name = self
+            .common
+            .store
+            .classes()
+            .get(usize::from(class))
+            .map(Class::name);
+        name.or(is_alarm.then_some(Event::ANOMALY_NAME))
     }
 
     /// The stored examples, oldest first.

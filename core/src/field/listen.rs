@@ -21,7 +21,8 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
     }
 
     /// Adds a row of readings to `stream`, and gives any event that has just ended. A gauge's or a
-    /// detector's event is a stretch of input that is not strange to it.
+    /// detector's event is a stretch of input that is not strange to it. A detector also gives one
+    /// for each alarm, which has a [`cause`](Event::cause).
     ///
     /// ```
     /// use mfld::Arena;
@@ -115,7 +116,7 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
             Err(error) => Err(error),
             Ok((model, scratch)) => {
                 let answer = T::answer(&model.for_cut(&cut), cut.features, scratch)?;
-                Ok(T::summary(&answer, 0).0.into())
+                Ok(model.vote(T::summary(&answer, 0).0, cut.features))
             }
         }
     }

@@ -10,10 +10,11 @@ use super::store::{Class, MAX_CLASS_NAME_BYTES};
 use super::task::{Extra, Task, TaskKind};
 use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
+use crate::math::cholesky::MAX_ORDER;
 use crate::math::{saturated, words};
 use crate::model::longest_file;
 use crate::network::Shape;
-use crate::pipeline::{NoveltyStore, Output};
+use crate::pipeline::{Line, NoveltyStore, Output};
 
 impl<T: Task> Plan<T> {
     /// Checks the limits of the number type, and that every class can keep an example.
@@ -36,6 +37,7 @@ impl<T: Task> Plan<T> {
             }
             TaskKind::Values => {
                 heed!(Quantity::Outputs.within(classes, 1, Output::MAX));
+                heed!(Quantity::Particles.within(self.particles, 1, N::MAX_PARTICLES));
                 1
             }
             TaskKind::Normal => {
@@ -117,7 +119,16 @@ impl<T: Task> Plan<T> {
             TaskKind::Classes => Shape::new(self.inputs, self.particles, 0)
                 .growing_to(self.classes)
                 .with_rows(self.examples),
-            TaskKind::Values => Shape::regressor(self.inputs, self.particles, self.classes),
+            TaskKind::Values => {
+                // Its batch is the block of references that is solved at once.
+                let block = if self.examples < MAX_ORDER {
+                    self.examples
+                } else {
+                    MAX_ORDER
+                };
+                return Shape::regressor(self.inputs, self.particles, self.classes)
+                    .with_batch(block);
+            }
             TaskKind::Normal => Shape::new(self.inputs, 0, 1).growing_to(1),
         }
         .with_batch(self.batch)
@@ -133,6 +144,12 @@ impl<T: Task> Plan<T> {
             inputs: self.most_inputs(),
             classes: self.classes as usize,
             centers: self.centers,
+            // A window's features have the correlations of its channels among them.
+            linked: if self.window.is_none() {
+                NoveltyStore::<f32>::linked(self.inputs)
+            } else {
+                0
+            },
         }
     }
 
@@ -143,7 +160,14 @@ impl<T: Task> Plan<T> {
     }
 
     const fn extra_bytes(&self, extra: Extra) -> u64 {
-        self.classes as u64
-            * (extra.per_class as u64 + self.examples as u64 * extra.per_value as u64)
+        let (classes, batch) = (self.classes as u64, self.shape().batch as u64);
+        let each = extra.per_class as u64
+            + self.examples as u64 * extra.per_value as u64
+            + (self.particles as u64 + batch) * extra.per_head as u64;
+        let terms = Line::terms_len(self.most_inputs(), self.classes as usize) as u64;
+        classes * each
+            + terms * extra.per_term as u64
+            + batch * (batch + 1) / 2 * extra.per_pair as u64
+            + extra.fixed as u64
     }
 }

@@ -6,8 +6,9 @@
 
 use crate::kernels::Number;
 use crate::math::pieces;
-use crate::model::{Parser, Writer, novelty_bytes, running_fit_bytes};
+use crate::model::{Parser, Writer, detector_bytes, novelty_bytes};
 use crate::pipeline::{NoveltyStore, RunningFit};
+use crate::signal::WindowShape;
 
 pub struct Novelty<'a, N: Number> {
     pub store: NoveltyStore<'a, N>,
@@ -22,6 +23,8 @@ pub struct NoveltySize {
     pub inputs: usize,
     pub classes: usize,
     pub centers: usize,
+    /// The inputs that a detector may link.
+    pub linked: usize,
 }
 
 impl NoveltySize {
@@ -35,13 +38,16 @@ impl NoveltySize {
 
     pub const fn words<N: Number>(self) -> u64 {
         NoveltyStore::<N>::words(self.inputs, self.classes, self.most_centers())
-            + (self.centers > 0) as u64 * RunningFit::words(self.inputs)
+            + (self.centers > 0) as u64
+                * (RunningFit::words(self.inputs, self.linked)
+                    + NoveltyStore::<N>::detector_words(self.centers, self.linked))
     }
 
     /// The most that it adds to a file.
     pub const fn file_bytes<N: Number>(self) -> usize {
         novelty_bytes::<N>(self.inputs, self.classes, self.most_centers())
-            + (self.centers > 0) as usize * (8 + running_fit_bytes(self.inputs))
+            + (self.centers > 0) as usize
+                * detector_bytes::<N>(self.inputs, self.centers, self.linked)
     }
 }
 
@@ -49,7 +55,7 @@ impl<'a, N: Number> Novelty<'a, N> {
     /// For rows of this many `inputs`, which may be fewer than its `size` has room for.
     #[inline(always)]
     pub fn new(size: NoveltySize, inputs: usize, memory: &mut &'a mut [u32]) -> Self {
-        let store = NoveltyStore {
+        let mut store = NoveltyStore {
             inputs,
             ..NoveltyStore::new(size.inputs, size.classes, size.most_centers(), memory)
         };
@@ -59,11 +65,14 @@ impl<'a, N: Number> Novelty<'a, N> {
                 running: RunningFit::default(),
                 clustering: None,
             },
-            _ => Self {
-                store,
-                running: RunningFit::new(size.inputs, memory),
-                clustering: Some(&Clustering::LINKED),
-            },
+            _ => {
+                store.make_room_to_detect(size.linked, memory);
+                Self {
+                    store,
+                    running: RunningFit::new(size.inputs, size.linked, memory),
+                    clustering: Some(&Clustering::LINKED),
+                }
+            }
         }
     }
 
@@ -86,9 +95,25 @@ impl<'a, N: Number> Novelty<'a, N> {
 
     /// Fits its one class to these `rows` too, and sets a radius that `false_alarms` of 65,536 would pass.
     /// Without clustering it does nothing.
-    pub fn fit_in_one_pass(&mut self, rows: &[N], false_alarms: u16) {
+    pub fn fit_in_one_pass(&mut self, rows: &[N], window: Option<WindowShape>, false_alarms: u16) {
         if let Some(clustering) = self.clustering {
-            (clustering.fit)(self, rows, false_alarms);
+            (clustering.fit)(self, rows, window, false_alarms);
+        }
+    }
+
+    /// Whether the rows in one pass are enough for these `false_alarms`, or it was fitted in another way.
+    pub fn has_learned_enough(&self, false_alarms: u16) -> bool {
+        match self.running.seen {
+            0 => self.store.len > 0,
+            _ => self.running.has_learned_enough(false_alarms),
+        }
+    }
+
+    /// Ends the present lesson, unless it has too few rows to answer. Later rows [adapt](Self::adapt) it.
+    pub fn end_lesson(&mut self) {
+        if !(1..RunningFit::FEWEST_ROWS).contains(&self.rows_in_one_pass()) {
+            self.store.end_lesson();
+            self.running.seen = 0;
         }
     }
 
@@ -138,7 +163,7 @@ impl<'a, N: Number> Novelty<'a, N> {
 /// It is no trait object, since the compiler may fill the unused half of a `None` with its table.
 struct Clustering<N: Number> {
     add: fn(&mut NoveltyStore<'_, N>, u8, &[N]),
-    fit: fn(&mut Novelty<'_, N>, &[N], u16),
+    fit: fn(&mut Novelty<'_, N>, &[N], Option<WindowShape>, u16),
     write: fn(&Novelty<'_, N>, &mut Writer<'_>),
     check: fn(&mut Parser<'_>),
     take_over: fn(&mut Novelty<'_, N>, &mut Parser<'_>),
@@ -146,16 +171,19 @@ struct Clustering<N: Number> {
 
 impl<N: Number> Clustering<N> {
     const LINKED: Self = Self {
-        add: |store, class, example| store.cluster(class, example),
-        fit: |novelty, rows, false_alarms| {
+        add: |store, class, example| store.extend(class, example),
+        fit: |novelty, rows, window, false_alarms| {
             for row in pieces(rows, novelty.store.inputs) {
-                novelty.running.add(&mut novelty.store, row, false_alarms);
+                novelty
+                    .running
+                    .add(&mut novelty.store, row, window, false_alarms);
             }
         },
-        write: |novelty, writer| writer.running_fit(&novelty.running, novelty.store.inputs),
+        write: |novelty, writer| writer.detector(&novelty.store, &novelty.running),
         check: |parser| _ = parser.center_count::<N>(),
         take_over: |novelty, parser| {
             parser.convert_near(&mut novelty.store);
+            parser.doubts_and_links(&mut novelty.store);
             parser.running_fit(&mut novelty.running);
             // Only the squared distances of one class can go on in one pass.
             if !novelty.store.is_squared || novelty.store.classes != 1 {

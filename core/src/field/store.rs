@@ -100,6 +100,14 @@ impl<'a, N: Number> Store<'a, N> {
         first(self.readings, self.rows * self.inputs)
     }
 
+    /// The readings of one row, or none.
+    pub fn row(&self, row: usize) -> &[N] {
+        first(
+            self.readings().get(row * self.inputs..).unwrap_or_default(),
+            self.inputs,
+        )
+    }
+
     pub fn labels(&self) -> &[u8] {
         first(self.labels, self.rows)
     }

@@ -5,7 +5,7 @@ use core::ops::AddAssign;
 
 use bytemuck::Pod;
 
-use super::{Accumulator, Scaling, SoftFloat};
+use super::{Accumulator, LANES, Scaling, SoftFloat};
 use crate::error::{Error, Quantity};
 
 /// A number type, as a model file names it.
@@ -108,6 +108,17 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     fn distance(readings: &[Self], center: &[Self], weights: &[Self::Sum]) -> Self::Sum;
     /// weight·(reading − centre). For `i16` it is at most 2⁷ in size, and cut towards zero at 8 bits after the point.
     fn gap(reading: Self, center: Self, weight: Self::Sum) -> Self::Sum;
+    /// The sum of the squares of [`gap`](Self::gap)s, saturating. It may stop once that has passed `enough`.
+    fn squared_distance(
+        readings: &[Self],
+        center: &[Self],
+        weights: &[Self::Sum],
+        enough: Self::Sum,
+    ) -> Self::Sum;
+    /// Σ weight·(reading − centre), as a [`gap`](Self::gap) that is rounded down.
+    fn combined_gap(readings: &[Self], center: &[Self], weights: &[Self::Sum]) -> Self::Sum;
+    /// The sum of the products of two rows of unit values, with 26 bits after the point.
+    fn unit_dot(left: &[Self; LANES], right: &[Self; LANES]) -> i32;
     /// A probability over `count`, to nearest and with a distance's bits added. It is 0 if `count` is.
     fn per(self, count: u32) -> Self::Sum;
 
@@ -144,6 +155,8 @@ pub trait Wide: Pod + Default + PartialOrd + Debug + Send + Sync + AddAssign + I
     fn ratio(self, whole: Self) -> Self;
     /// A [`ratio`](Self::ratio) times `factor`/256, at most [`MAX_RATIO`].
     fn amplified(self, factor: u16) -> Self;
+    /// The sum of two distances, saturating.
+    fn plus(self, other: Self) -> Self;
     /// `self` and the square of a [`gap`](Arithmetic::gap), saturating.
     fn plus_square(self, gap: Self) -> Self;
     /// A gap in 256ths, of which there are at most 2¹⁵.

@@ -1,6 +1,8 @@
 //! Training in `f32`.
 
-use super::{Arithmetic, FIXED_BITS, Formats, MAX_RATIO, MAX_READING, Scaling, SoftFloat, Wide};
+use super::{
+    Arithmetic, FIXED_BITS, Formats, LANES, MAX_RATIO, MAX_READING, Scaling, SoftFloat, Wide,
+};
 
 /// A scaling needs no preparing, and assembly relies on its layout.
 pub type Column = Scaling;
@@ -37,6 +39,11 @@ impl Wide for f32 {
     #[inline]
     fn amplified(self, factor: u16) -> Self {
         (self * (f32::from(factor) / 256.0)).min(MAX_RATIO.into())
+    }
+
+    #[inline]
+    fn plus(self, other: Self) -> Self {
+        self + other
     }
 
     #[inline]
@@ -157,6 +164,34 @@ impl Arithmetic for f32 {
     #[inline]
     fn gap(reading: Self, center: Self, weight: f32) -> f32 {
         weight * (reading - center)
+    }
+
+    #[inline(never)]
+    fn squared_distance(readings: &[Self], center: &[Self], weights: &[f32], enough: f32) -> f32 {
+        let mut sum = 0.0;
+        for ((reading, center), weight) in readings.iter().zip(center).zip(weights) {
+            sum = sum.plus_square(weight * (reading - center));
+            // Floats that are not negative are ordered like their bits.
+            if sum.to_bits() > enough.to_bits() {
+                break;
+            }
+        }
+        sum
+    }
+
+    fn combined_gap(readings: &[Self], center: &[Self], weights: &[f32]) -> f32 {
+        let terms = readings.iter().zip(center).zip(weights);
+        let sum = terms.fold(0.0, |sum, ((reading, center), weight)| {
+            sum + weight * (reading - center)
+        });
+        // Infinities of both signs leave no number.
+        if sum.is_nan() { Self::MAX } else { sum }
+    }
+
+    #[inline]
+    fn unit_dot(left: &[Self; LANES], right: &[Self; LANES]) -> i32 {
+        let sum = left.iter().zip(right).fold(0.0, |sum, (a, b)| sum + a * b);
+        (sum * (1 << 26) as f32) as i32
     }
 
     #[inline]

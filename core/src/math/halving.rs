@@ -4,7 +4,9 @@
 /// long call on a Cortex-M0, which has no 64-bit product.
 #[inline(always)]
 pub const fn capped_product(small: u32, large: u32) -> u32 {
-    if (small * ((large >> 16) + 1)) >> 16 == 0 {
+    if !cfg!(armv6m) {
+        small.saturating_mul(large)
+    } else if (small * ((large >> 16) + 1)) >> 16 == 0 {
         small * large
     } else {
         1 << 31

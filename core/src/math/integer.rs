@@ -18,8 +18,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::halving::{capped_product, fade, halve};
 use super::{
-    Accumulator, Arithmetic, Fixed, Formats, GOLDEN, MAX_RATIO, Scaling, SoftFloat, Wide, divide,
-    quotient,
+    Accumulator, Arithmetic, Fixed, Formats, GOLDEN, LANES, MAX_RATIO, Scaling, SoftFloat, Wide,
+    divide, quotient,
 };
 
 pub const INPUT_BITS: i32 = 8;
@@ -119,6 +119,11 @@ impl Wide for i32 {
     }
 
     #[inline]
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other).min(Self::FARTHEST)
+    }
+
+    #[inline]
     fn plus_square(self, gap: Self) -> Self {
         self.wrapping_add(gap.wrapping_mul(gap)).min(Self::FARTHEST)
     }
@@ -206,7 +211,7 @@ impl Arithmetic for i16 {
 
     #[inline]
     fn sum(value: f64) -> i32 {
-        ((value + 0.5) as i32).min(i32::FARTHEST)
+        ((value + 0.5_f64.copysign(value)) as i32).min(i32::FARTHEST)
     }
 
     fn narrow(sum: i32) -> Self {
@@ -249,11 +254,40 @@ impl Arithmetic for i16 {
         sum as i32
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn gap(reading: Self, center: Self, weight: i32) -> i32 {
-        let size = capped_product(reading.abs_diff(center).into(), weight as u32);
-        let size = (size >> 8).min(1 << 15) as i32;
+        let size = gap_size(reading, center, weight) as i32;
         if reading < center { -size } else { size }
+    }
+
+    #[inline(never)]
+    fn squared_distance(readings: &[Self], center: &[Self], weights: &[i32], enough: i32) -> i32 {
+        let (mut sum, enough) = (0, enough.min(i32::FARTHEST) as u32);
+        for ((&reading, &center), &weight) in readings.iter().zip(center).zip(weights) {
+            sum += gap_size(reading, center, weight).pow(2);
+            if sum > enough {
+                break;
+            }
+        }
+        sum.min(i32::FARTHEST as u32) as i32
+    }
+
+    #[inline(never)]
+    fn combined_gap(readings: &[Self], center: &[Self], weights: &[i32]) -> i32 {
+        let terms = readings.iter().zip(center).zip(weights);
+        let sum = terms.fold(0, |sum, ((&reading, &center), &weight)| {
+            sum + i64::from(i32::from(reading) - i32::from(center)) * i64::from(weight)
+        });
+        (sum >> 8).clamp(-1 << 15, 1 << 15) as i32
+    }
+
+    #[inline]
+    fn unit_dot(left: &[Self; LANES], right: &[Self; LANES]) -> i32 {
+        let products = left
+            .iter()
+            .zip(right)
+            .map(|(&a, &b)| i32::from(a) * i32::from(b));
+        products.fold(0, i32::wrapping_add)
     }
 
     #[inline]
@@ -384,6 +418,13 @@ impl Arithmetic for i16 {
             *score = divide(own << UNIT_BITS, LARGER + smaller) as i16;
         }
     }
+}
+
+/// The size of an [`Arithmetic::gap`].
+#[inline(always)]
+fn gap_size(reading: i16, center: i16, weight: i32) -> u32 {
+    let gap = (i32::from(reading) - i32::from(center)).unsigned_abs();
+    (capped_product(gap, weight as u32) >> 8).min(1 << 15)
 }
 
 /// `value`/2^`point`, where the value has at most 24 bits, and so is held exactly.

@@ -3,6 +3,7 @@
 mod accumulator;
 mod arena;
 mod arithmetic;
+pub mod cholesky;
 mod division;
 pub mod float;
 mod halving;

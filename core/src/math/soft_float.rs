@@ -11,6 +11,8 @@ const MANTISSA_BITS: i32 = 30;
 /// Far below any other exponent, so that zero needs no special case when exponents are aligned.
 const ZERO_EXPONENT: i32 = -(1 << 29);
 
+const LN_2: SoftFloat = SoftFloat::new(744_261_118, -30);
+
 /// `mantissa` × 2^`exponent`, where the mantissa is 0 or has exactly 30 significant bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -155,7 +157,6 @@ impl SoftFloat {
 
     /// The natural logarithm of the magnitude, to about 24 bits after the point.
     pub fn ln(self) -> Self {
-        const LN_2: SoftFloat = SoftFloat::from_f32(core::f32::consts::LN_2);
         // Squaring doubles the logarithm, and so moves its next bit into the exponent.
         let whole = self.log2();
         let mut rest = self.shifted(-whole);
@@ -163,6 +164,20 @@ impl SoftFloat {
             rest = rest * rest;
         }
         (Self::from_int(whole) + Self::from_int(rest.log2()).shifted(-24)) * LN_2
+    }
+
+    /// e to this power, which counts as at most 200 in size.
+    #[inline(never)]
+    pub fn exp(self) -> Self {
+        const LOG2_E: SoftFloat = SoftFloat::from_f32(core::f32::consts::LOG2_E);
+        const FAR: SoftFloat = SoftFloat::from_int(200);
+        let power = self.min(FAR).max(-FAR);
+        let whole = (power * LOG2_E).round();
+        let rest = power - Self::from_int(whole) * LN_2;
+        let series = (1..=7).rev().fold(Self::ONE, |sum, term| {
+            Self::ONE + sum * rest / Self::from_int(term)
+        });
+        series.shifted(whole)
     }
 
     /// log₂ |self| in 256ths, within one. Zero counts as 2⁻⁴⁰⁹⁶.
@@ -382,6 +397,15 @@ mod tests {
             let error =
                 f64::from(SoftFloat::from_f32(value).octaves()) - 256.0 * libm::log2(value.into());
             assert!(error.abs() < 1.0, "{error} at {value}");
+        }
+    }
+
+    #[test]
+    fn powers_follow_f64() {
+        for power in (-80..80).map(|step| step as f32 * 0.37) {
+            let ratio =
+                f64::from(SoftFloat::from_f32(power).exp().to_f32()) / libm::exp(power.into());
+            assert!((ratio - 1.0).abs() < 3e-7, "{ratio} at {power}");
         }
     }
 

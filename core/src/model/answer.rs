@@ -95,6 +95,7 @@ impl From<Answer> for Vote {
             class: answer.class(),
             probability: answer.probability,
             strangeness: answer.strangeness,
+            cause: None,
         }
     }
 }

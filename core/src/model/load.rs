@@ -4,7 +4,7 @@ use super::{Body, Channels, Model, Parser, Reader, Stages, Tag, Units};
 use crate::error::Error;
 use crate::kernels::{Backend, Number};
 use crate::math::{pieces_mut, saturated, take, words, zeroed};
-use crate::pipeline::{Examples, NoveltyStore, Output};
+use crate::pipeline::{Examples, Line, NoveltyStore, Output};
 use crate::signal::Listening;
 
 impl<'a, N: Number> Model<'a, N> {
@@ -17,12 +17,17 @@ impl<'a, N: Number> Model<'a, N> {
             let listening = parser.remaining();
             parser.description();
             let description = parser.remaining();
+            parser.seek(Tag::LINE);
+            let line = parser.remaining();
+            let linked = usize::from(parser.seek(Tag::LINKS)) * shape.inputs;
             if !parser.is_sound() {
                 return 0;
             }
             saturated(
                 shape.arena_words::<N>() as u64
                     + words::<u8>(listening as u64 + description as u64)
+                    + words::<u8>(line as u64)
+                    + NoveltyStore::<N>::detector_words(centers, linked)
                     + shape.classes as u64
                     + words::<Output>(shape.classes as u64 * u64::from(shape.regresses))
                     + NoveltyStore::<N>::words(shape.inputs, shape.classes, centers)
@@ -60,11 +65,17 @@ impl<'a, N: Number> Model<'a, N> {
         parser.progress(priors);
         let outputs = take(memory, classes * usize::from(header.shape.regresses))?;
         parser.outputs(outputs);
+        let has_line = usize::from(parser.seek(Tag::LINE));
+        let bands = take(memory, has_line * outputs.len())?;
+        let terms = take(memory, has_line * Line::terms_len(inputs, outputs.len()))?;
+        parser.line(bands, terms);
 
         let (centers, examples) = novelty_sources::<N>(parser, classes);
         let mut novelty = NoveltyStore::new(inputs, classes, centers, memory);
+        novelty.make_room_to_detect(usize::from(parser.seek(Tag::LINKS)) * inputs, memory);
         parser.novelty(&mut novelty, &mut []);
         parser.convert_near(&mut novelty);
+        parser.doubts_and_links(&mut novelty);
         if examples > 0 {
             let (readings, labels) = (take(memory, examples * inputs)?, take(memory, examples)?);
             parser.seek(Tag::EXAMPLES);
@@ -88,6 +99,7 @@ impl<'a, N: Number> Model<'a, N> {
             window,
             listening: Listening::of(listening),
             outputs,
+            line: Line { bands, terms },
             priors,
             known: novelty.into_view(),
             ..model.stages

@@ -1,4 +1,4 @@
-//! The novelty model's section of a file, and that of a fit which is still running.
+//! The novelty model's section of a file.
 //!
 //! Format versions 1 and 2 stored the model in two other sections, which are converted here as they
 //! load. `KNOW` had one centre a class, and is the middle of today's section. `NEAR` had several, and
@@ -22,11 +22,6 @@ pub const fn novelty_bytes<N>(inputs: usize, classes: usize, centers: usize) -> 
     HEAD_BYTES + 5 * inputs + 4 * classes + centers * (2 + inputs * size_of::<N>())
 }
 
-/// The length of a running fit's section.
-pub const fn running_fit_bytes(inputs: usize) -> usize {
-    4 + 8 * inputs + 2 * RunningFit::BINS
-}
-
 impl Writer<'_> {
     /// Writes the novelty model, if it has a class.
     pub fn novelty<N: Number>(&mut self, store: &NoveltyStore<'_, N>) {
@@ -47,16 +42,6 @@ impl Writer<'_> {
         self.numbers(first(store.counts, len));
         self.numbers(model.discounts);
     }
-
-    /// Writes a fit over this many `inputs`, if it is running.
-    pub fn running_fit(&mut self, fit: &RunningFit<'_>, inputs: usize) {
-        if fit.seen > 0 {
-            self.open(Tag::RUNNING_FIT, running_fit_bytes(inputs));
-            self.numbers(&[fit.seen]);
-            self.numbers(first(fit.moments, inputs).as_flattened());
-            self.numbers(fit.histogram);
-        }
-    }
 }
 
 impl Reader<'_> {
@@ -74,6 +59,7 @@ impl Reader<'_> {
         self.after_header(|parser| {
             parser.novelty(store, &mut []);
             parser.convert_near(store);
+            parser.doubts_and_links(store);
             parser.running_fit(fit);
         })
     }
@@ -115,11 +101,11 @@ impl Parser<'_> {
     /// The same for all that any reader loads.
     pub fn center_count<N: Number>(&mut self) -> Option<usize> {
         let count = self.check_novelty::<N>();
-        self.check_running_fit();
+        self.check_detector::<N>(count.unwrap_or(0));
         count.max(self.check_near::<N>())
     }
 
-    fn check_distances<N: Number>(&mut self, count: usize) {
+    pub(super) fn check_distances<N: Number>(&mut self, count: usize) {
         self.check_words(count, u32::MAX, bytemuck::must_cast(N::Sum::FARTHEST));
     }
 
@@ -222,21 +208,5 @@ impl Parser<'_> {
         self.fill(first_mut(store.owners, len));
         self.fill(first_mut(store.counts, len));
         self.fill(first_mut(store.centers, len * self.inputs));
-    }
-
-    pub fn check_running_fit(&mut self) {
-        if self.sized(Tag::RUNNING_FIT, running_fit_bytes(self.inputs)) {
-            self.word();
-            self.check_words(2 * self.inputs, u32::MAX >> 1, f32::MAX.to_bits());
-        }
-    }
-
-    pub fn running_fit(&mut self, fit: &mut RunningFit<'_>) {
-        fit.seen = 0;
-        if self.seek(Tag::RUNNING_FIT) {
-            fit.seen = self.word();
-            self.fill(first_mut(fit.moments, self.inputs).as_flattened_mut());
-            self.fill(fit.histogram);
-        }
     }
 }

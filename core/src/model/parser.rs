@@ -211,6 +211,11 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Checks that the next `count` floats are finite.
+    pub fn check_floats(&mut self, count: usize) {
+        self.check_numbers::<f32>(count, f32::MAX);
+    }
+
     /// The next name of a section of names.
     pub fn name<'b>(&mut self, buffer: &'b mut [u8; MAX_NAME_BYTES]) -> &'b [u8] {
         let len = self.byte().into();

@@ -24,6 +24,17 @@ impl Writer<'_> {
             self.numbers(readings);
         }
     }
+
+    /// Writes the state of a gauge's solver: its `words`, and then its `numbers`.
+    pub(crate) fn solver(&mut self, words: [&[u32]; 2], numbers: [&[f32]; 3]) {
+        let count = words
+            .iter()
+            .map(|own| own.len())
+            .chain(numbers.iter().map(|own| own.len()));
+        self.open(Tag::SOLVER, 4 * count.sum::<usize>());
+        words.iter().for_each(|own| self.numbers(own));
+        numbers.iter().for_each(|own| self.numbers(own));
+    }
 }
 
 /// These follow [`header`](Parser::header).

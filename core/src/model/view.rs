@@ -8,7 +8,7 @@ use crate::kernels::{Forward, Number, Row};
 use crate::math::integer::MAX_LIMIT_SUM;
 use crate::math::{Arithmetic, LANES, Matrix, SoftFloat, Wide, all, check_readings, first_mut};
 use crate::network::{Head, Network, Shape};
-use crate::pipeline::{NoveltyModel, Output, Scaler, Value, balance};
+use crate::pipeline::{Line, NoveltyModel, Output, Scaler, Value, balance};
 use crate::signal::{Cut, Event, Listening, Stream, StreamShape, Vote, Window, WindowShape};
 
 /// A column's [`Scaling`](crate::Scaling), ready to apply.
@@ -29,6 +29,8 @@ pub struct Stages<'a, N: Number> {
     pub network: Network<'a, N>,
     /// From a regressor's scores to quantities. A classifier has none.
     pub outputs: &'a [Output],
+    /// What is added to those, and what shapes their intervals.
+    pub line: Line<'a>,
     /// For each class, the count of examples by which its probability is divided, or nothing.
     pub priors: &'a [u32],
     /// Where the rows that it knows lie, and so how strange this one is.
@@ -92,6 +94,7 @@ impl<'a, N: Number> Model<'a, N> {
             scaler,
             network,
             outputs: &[],
+            line: Line::NONE,
             priors: &[],
             known: NoveltyModel::NONE,
         };
@@ -166,11 +169,18 @@ impl<'a, N: Number> Model<'a, N> {
 
     /// Its vote on a window that a stream has cut.
     pub fn judge(&self, cut: Cut<'_, N>, scratch: &mut [N]) -> Result<Vote, Error> {
-        Ok(self
-            .for_cut(&cut)
-            .classify(cut.features, scratch)?
-            .answer()
-            .into())
+        let answer = self.for_cut(&cut).classify(cut.features, scratch)?.answer();
+        Ok(self.vote(answer, cut.features))
+    }
+
+    /// The vote of its `answer` for some `features`. A detector's names the cause of an anomaly.
+    pub(crate) fn vote(&self, answer: Answer, features: &[N]) -> Vote {
+        let is_alarm = self.known.is_squared && answer.class().is_none();
+        let cause = is_alarm.then(|| self.known.farthest(answer.best, features));
+        Vote {
+            cause: cause.flatten().map(|input| input as u16),
+            ..answer.into()
+        }
     }
 
     /// The model with the limit that suits a stream's window. An event of many can afford to lose a few.
@@ -325,6 +335,8 @@ impl<'a, N: Number> Stages<'a, N> {
             && (self.outputs.is_empty()
                 || (matches!(network.head, Head::Linear) && self.outputs.len() == classes))
             && all!(output in self.outputs => output.is_sound())
+            && (self.line.bands.is_empty() || self.line.bands.len() == self.outputs.len())
+            && self.line.is_sound()
             && (self.priors.is_empty() || self.priors.len() == classes)
             && (known.radii.is_empty()
                 || (known.radii.len() == classes
@@ -356,6 +368,7 @@ impl<'a> Model<'a, f32> {
                 && all!(entry in scaler.mixing => entry.abs() <= 1e3)
                 && all!(row in network.rows => all!(value in row.0.as_slice() => value.abs() <= 1e20))
                 && all!(sum in known.weights => *sum >= 0.0)
+                && all!(sum in known.doubts => *sum >= 0.0)
                 && all!(sum in known.radii => *sum >= 0.0),
         )
     }
@@ -379,6 +392,7 @@ impl<'a> Model<'a, i16> {
                 place = if place < network.stride { place + 1 } else { 1 };
                 place <= network.heads_at || all!(head in row.0.as_slice() => head.unsigned_abs() <= i16::ONE as u16)
             }) && all!(sum in known.weights => *sum >= 0)
+                && all!(sum in known.doubts => matches!(*sum, 0..=i32::FARTHEST))
                 && all!(sum in known.radii => matches!(*sum, 0..=i32::FARTHEST)),
         )
     }

@@ -2,6 +2,8 @@
 
 mod drift;
 mod fit;
+mod interval;
+mod line;
 mod moments;
 mod novelty;
 mod output;
@@ -14,8 +16,9 @@ mod units;
 
 pub use drift::Monitor;
 pub use fit::fit_scaling;
+pub use line::{Band, Domain, Line, Place, SPAN_TERMS};
 pub(crate) use novelty::Distances;
-pub use novelty::{NoveltyModel, NoveltyStore, RunningFit};
+pub use novelty::{Life, NoveltyModel, NoveltyStore, RunningFit};
 pub use output::{Estimate, Output, mean};
 pub use priors::balance;
 pub use scaler::Scaler;

@@ -13,7 +13,7 @@ pub struct Output {
     pub center: f32,
     /// What an output of 1 adds to it.
     pub spread: f32,
-    /// Half the width of the 90% interval. It is 0 until rows that were not trained on have set it.
+    /// Half the width of the 90% interval, before any [`Band`](crate::model::Band) widens it. It is 0 until rows that were not trained on have set it.
     pub margin: f32,
 }
 
@@ -71,13 +71,14 @@ impl Output {
         SoftFloat::from_f32(self.center) + SoftFloat::from_f32(self.spread) * output
     }
 
-    pub(crate) fn estimate(&self, output: SoftFloat) -> Estimate {
-        let (value, margin) = (self.value(output), SoftFloat::from_f32(self.margin));
-        Estimate {
-            value: value.to_f32(),
-            low: (value - margin).to_f32(),
-            high: (value + margin).to_f32(),
-        }
+    pub(crate) fn raise(&mut self, rise: SoftFloat) {
+        self.center = Self::bounded(SoftFloat::from_f32(self.center) + rise);
+    }
+
+    /// The nearest number that a field may hold.
+    pub(crate) fn bounded(value: SoftFloat) -> f32 {
+        const FAR: SoftFloat = SoftFloat::from_f32(1024.0 * MAX_READING);
+        value.min(FAR).max(-FAR).to_f32()
     }
 }
 

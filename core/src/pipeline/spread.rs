@@ -11,7 +11,7 @@ use crate::signal::WindowShape;
 /// The classes whose means are summed in one pass over the examples.
 const CLASSES_AT_ONCE: usize = 8;
 /// A level varies by at least 2⁻² of its channel's standard deviation within a window.
-const SWING_LOG2: i32 = -2;
+pub const SWING_LOG2: i32 = -2;
 /// This share of the variance counts as within the classes, however closely their examples agree.
 const DOUBT: SoftFloat = SoftFloat::from_f32(0.1);
 

@@ -3,7 +3,7 @@
 use super::{Dataset, Gather};
 use crate::error::{Error, Quantity};
 use crate::kernels::{Kernels, Number};
-use crate::math::{Draw, Matrix, SoftFloat, check_readings, divide, pieces_mut};
+use crate::math::{Draw, Matrix, SoftFloat, check_readings, pieces_mut};
 use crate::network::Loss;
 use crate::pipeline::{Output, Scaler};
 
@@ -37,8 +37,6 @@ pub struct ValueSamples<'a, N> {
     outputs: &'a [Output],
     inputs: usize,
     rows: usize,
-    /// Whether it passes over the rows that are [held](Self::is_held).
-    skips_held: bool,
 }
 
 impl<'a, N: Number> ValueSamples<'a, N> {
@@ -58,46 +56,18 @@ impl<'a, N: Number> ValueSamples<'a, N> {
         Quantity::Outputs.equal(values.len(), rows * outputs.len())?;
         check_readings(values, values.len())?;
         check_readings(readings, rows.saturating_mul(inputs))?;
-        Ok(Self::trusted(readings, values, inputs, outputs, rows))
-    }
-
-    /// For rows that were checked as they were stored.
-    pub(crate) const fn trusted(
-        readings: &'a [N],
-        values: &'a [f32],
-        inputs: usize,
-        outputs: &'a [Output],
-        rows: usize,
-    ) -> Self {
-        Self {
+        Ok(Self {
             readings,
             values,
             outputs,
             inputs,
             rows,
-            skips_held: false,
-        }
-    }
-
-    /// Every fourth row, starting within the first four, since references often come in order of size.
-    pub(crate) const fn is_held(row: usize) -> bool {
-        row % 4 == 2
-    }
-
-    pub(crate) const fn without_held(self) -> Self {
-        Self {
-            rows: self.rows - (self.rows + 1) / 4,
-            skips_held: true,
-            ..self
-        }
+        })
     }
 
     /// One row's readings and quantities.
-    pub fn row(&self, mut row: usize) -> Option<(&'a [N], &'a [f32])> {
+    pub fn row(&self, row: usize) -> Option<(&'a [N], &'a [f32])> {
         (row < self.rows).then_some(())?;
-        if self.skips_held {
-            row += divide(row as u32 + 1, 3) as usize;
-        }
         let outputs = self.outputs.len();
         Some((
             self.readings.get(row * self.inputs..)?.get(..self.inputs)?,

@@ -58,6 +58,7 @@ impl<N: Number> Tables<N> {
                 gain,
             },
             outputs: &[],
+            line: mfld::model::Line::NONE,
             priors: &self.priors,
             known: NoveltyModel {
                 weights: &self.weights,

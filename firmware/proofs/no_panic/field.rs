@@ -22,7 +22,8 @@ pub fn api<N: Number>() {
         (gauge.teach(any(), any()), gauge.references());
         gauge.estimate(any());
         gauge.outputs();
-        (detector.teach(any()), detector.predict(any()));
+        (detector.teach(any()), detector.predict(any()), detector.has_learned_enough());
+        (detector.begin_state(), detector.forget_old_states());
         (Monitor::new(any(), any()), Monitor::resume(any()), Monitor::words(any()));
         (any::<&Monitor>().drifted().last(), any::<&mut Monitor>().clear());
         any::<&NoveltyModel<N>>().strangest(any(), any());

@@ -76,7 +76,12 @@ pub fn cycles<N: Number>(image: &Image) -> Result<Parts> {
             _ => WINDOW.with_features(families),
         };
         let (subject, readings) = (Subject::Window(window), window.channels * window.rows);
-        let outcome = follow(Machine::new(image)?, subject, manner, &[noise::<N>(readings)])?;
+        let outcome = follow(
+            Machine::new(image)?,
+            subject,
+            manner,
+            &[noise::<N>(readings)],
+        )?;
         let cost = outcome
             .tally
             .context("families needs QEMU's plugins")?

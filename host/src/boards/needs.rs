@@ -26,7 +26,7 @@ const DETECTING_CYCLES: usize = 250;
 
 const PREDICTING_STACK_BYTES: usize = 512;
 /// The values that own the memory: a learner, its checkpoints and its server.
-const HANDLE_BYTES: usize = 1024;
+const HANDLE_BYTES: usize = 1152;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Need {

@@ -64,7 +64,7 @@ pub fn run<N: Number, T: Presentation>(
             set.logs
                 .iter()
                 .zip(found)
-                .for_each(|(log, events)| tally.add(log, &events));
+                .for_each(|(log, events)| tally.add(model.classes().len(), log, &events));
             Some(tally)
         }
         _ => None,

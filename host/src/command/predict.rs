@@ -54,9 +54,17 @@ pub fn run<N: Number, T: Presentation>(
             .map(|log| log.name.as_str())
             .zip(events)
             .collect();
-        return report::print_events(model.classes(), &named);
+        return report::print_events(
+            model.classes(),
+            model
+                .description
+                .windowing
+                .as_ref()
+                .filter(|_| model.is_detector()),
+            &named,
+        );
     }
     line.refuse(["hop", "plot"], "without --events, no stream is followed")?;
     let data = T::read(description, &args.data, &options, Purpose::Answering)?;
-    T::print_answers(model, &data.rows::<N>(description)?, args.all)
+    T::print_answers(model, &model.rows::<N>(&data)?, args.all)
 }

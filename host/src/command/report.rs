@@ -71,7 +71,7 @@ pub fn print_estimates(
         .count();
     if strange > 0 {
         log::info!(
-            "the intervals promise nothing for {} unlike those that the model learned from; --all shows each row's strangeness",
+            "the intervals are only guesses for {} unlike those that the model learned from; --all shows each row's strangeness",
             counted(strange, "row")
         );
     }
@@ -101,16 +101,30 @@ pub fn output_facts(model: &ModelFile) -> Value {
     each.collect()
 }
 
-/// Prints a row of CSV for each event. Among several recordings, each row also names its own.
-pub fn print_events(classes: &[String], recordings: &[(&str, Vec<Event>)]) -> Result<()> {
+/// Prints a row of CSV for each event. Among several recordings, each row also names its own. A detector gives
+/// its `windows`, so that each alarm can name its cause.
+pub fn print_events(
+    classes: &[String],
+    windows: Option<&Windowing>,
+    recordings: &[(&str, Vec<Event>)],
+) -> Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let mut write = |cells: [&str; 6]| {
-        let is_shown = |place: usize| place != 4 || recordings.len() > 1;
+    let are_shown = [
+        true,
+        true,
+        true,
+        true,
+        recordings.len() > 1,
+        windows.is_some(),
+        true,
+    ];
+    let mut write = |cells: [&str; 7]| {
         writer.write_record(
-            (0..)
-                .zip(cells)
-                .filter(|cell| is_shown(cell.0))
-                .map(|cell| cell.1),
+            cells
+                .into_iter()
+                .zip(are_shown)
+                .filter(|cell| cell.1)
+                .map(|cell| cell.0),
         )
     };
     write([
@@ -119,16 +133,28 @@ pub fn print_events(classes: &[String], recordings: &[(&str, Vec<Event>)]) -> Re
         "label",
         "probability",
         "file",
+        "cause",
         "strangeness",
     ])?;
+    let features = windows.map(|own| own.columns().0).unwrap_or_default();
     for (name, events) in recordings {
         for event in events {
             write([
                 &event.start.to_string(),
                 &event.end.to_string(),
-                &csv_text(&classes[usize::from(event.class)]),
+                &csv_text(
+                    classes
+                        .get(usize::from(event.class))
+                        .map_or(Event::ANOMALY_NAME, String::as_str),
+                ),
                 &format!("{:.6}", event.probability),
                 &csv_text(name),
+                &csv_text(
+                    event
+                        .cause
+                        .and_then(|input| features.get(usize::from(input)))
+                        .map_or("", |own| &own.name),
+                ),
                 &format!("{:.6}", event.strangeness),
             ])?;
         }

@@ -75,8 +75,10 @@ impl StreamArgs {
                     .copied()
                     .collect()
             };
+            // An alarm is drawn as one more class.
+            let classes = [file.classes(), &[Event::ANOMALY_NAME.to_owned()]].concat();
             let timeline = Timeline {
-                classes: file.classes(),
+                classes: &classes,
                 channels: (0..log.channels.min(PLOTTED_CHANNELS))
                     .map(channel)
                     .collect(),
@@ -87,7 +89,14 @@ impl StreamArgs {
                 },
                 found: own
                     .iter()
-                    .map(|event| (events::rows(event), event.class))
+                    .map(|event| {
+                        (
+                            events::rows(event),
+                            event
+                                .cause
+                                .map_or(event.class, |_| file.classes().len() as u8),
+                        )
+                    })
                     .collect(),
             };
             files::save(path, plot::timeline(&timeline)?.as_bytes())?;

@@ -40,6 +40,9 @@ pub struct Args {
     /// The most centres by which it tells strange input
     #[arg(long = "centres", alias = "centers", value_name = "M")]
     centers: Option<usize>,
+    /// Make a detector forget the states that DATA does not show
+    #[arg(long)]
+    forget_old: bool,
     /// Measure each class's recall on these labelled examples, before and after
     #[arg(long, value_name = "DATA")]
     test: Option<PathBuf>,
@@ -85,6 +88,9 @@ pub fn run<N: Number>(args: &Args, model: ModelFile, line: &CommandLine) -> Resu
         data, class, force, ..
     } = &args.lesson;
     force.check(&args.out, Kind::Model, [data.as_path()])?;
+    if !model.is_detector() {
+        line.refuse(["forget-old"], "only a detector has states to forget")?;
+    }
     if model.is_regressor() {
         line.refuse(
             ["class", "events", "board", "classes", "batch", "centres"],
@@ -126,7 +132,10 @@ pub fn run<N: Number>(args: &Args, model: ModelFile, line: &CommandLine) -> Resu
         centers: args.centers,
     };
     let before = model.clone();
-    let (model, plan) = device::teach::<N>(model, &lesson, &sizing, &Terminal::default())?;
+    let (mut model, plan) = device::teach::<N>(model, &lesson, &sizing, &Terminal::default())?;
+    if let Some(novelty) = model.novelty.as_mut().filter(|_| args.forget_old) {
+        novelty.edit::<N, _>(0, |store, _| store.forget_earlier_lessons());
+    }
     let comparison = args
         .test
         .as_ref()

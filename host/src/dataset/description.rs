@@ -186,6 +186,22 @@ impl Data {
         })
     }
 
+    /// The places among a table's values of the cells that were empty, and so hold their column's mean in `model`.
+    pub fn gaps(&self, model: &Description) -> Vec<usize> {
+        let Self::Table(table) = self else {
+            return Vec::new();
+        };
+        let cells = table
+            .values
+            .iter()
+            .zip(model.schema.columns.iter().cycle())
+            .enumerate();
+        cells
+            .filter(|(_, (value, column))| **value == column.mean)
+            .map(|(place, _)| place)
+            .collect()
+    }
+
     /// Its examples as the stream of `model` would meet them, which places a gesture only to within a block.
     pub fn rows_as_met<N: Number>(&self, model: &Description) -> Result<Rows<N>> {
         let gated = model.windowing.as_ref().and_then(|own| {

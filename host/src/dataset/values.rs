@@ -25,6 +25,8 @@ pub struct Valued<N> {
     /// The same as the file has them, which is what scores are measured against.
     pub exact: Vec<f64>,
     pub outputs: usize,
+    /// The places of the readings that were missing, where a task cares.
+    pub gaps: Vec<usize>,
 }
 
 impl<N: Number> From<Rows<N>> for Valued<N> {
@@ -40,6 +42,7 @@ impl<N: Number> Valued<N> {
             values: exact.iter().map(|&value| value as f32).collect(),
             exact,
             outputs,
+            gaps: Vec::new(),
         }
     }
 

@@ -12,6 +12,7 @@ use super::local::{Guess, Pace, learned};
 use crate::boards::Board;
 use crate::dataset::{Data, Description, TaskKind, Valued};
 use crate::error::{Parameter, Problem};
+use crate::evaluate::note_distrusted;
 use crate::model::ModelFile;
 use crate::output::text::{counted, quoted};
 use crate::runtime::watch::Watcher;
@@ -81,7 +82,7 @@ impl Blank {
         Ok(Some((plan, room)))
     }
 
-    fn plan(&self, description: &Description, rows: usize) -> Result<Plan> {
+    pub(super) fn plan(&self, description: &Description, rows: usize) -> Result<Plan> {
         let classes = description.schema.classes.len();
         let usual = Plan::for_rows(0);
         let kept = if self.is_online { usual.examples } else { rows };
@@ -108,7 +109,7 @@ impl Blank {
     ) -> Result<(ModelFile, Vec<Guess>)> {
         let mut guesses = Vec::new();
         let pace = match self.is_online {
-            true => Pace::Online(&mut guesses),
+            true => Pace::Online(Some(&mut guesses)),
             false => Pace::AtOnce,
         };
         let (rows, names) = (&examples.rows, &description.schema.classes);
@@ -139,13 +140,14 @@ impl Blank {
                 learned(plan.detecting(), None, examples, pace, watcher)?
             }
         };
-        Ok((
-            ModelFile {
-                description,
-                ..model
-            },
-            guesses,
-        ))
+        let model = ModelFile {
+            description,
+            ..model
+        };
+        if task == TaskKind::Anomaly {
+            note_distrusted(&model, rows)?;
+        }
+        Ok((model, guesses))
     }
 
     fn check_detector(&self, names: &[String], rows: usize) -> Result<()> {

@@ -33,7 +33,7 @@ pub struct Sizing {
 }
 
 impl Sizing {
-    fn plan(&self, model: &ModelFile, classes: usize) -> Result<Plan> {
+    pub(super) fn plan(&self, model: &ModelFile, classes: usize) -> Result<Plan> {
         let shape = model.shape();
         let kept = model.stored_examples();
         // A learner's own file gives its classes and its batch, and must keep all its examples.
@@ -90,7 +90,7 @@ impl Sizing {
 }
 
 /// The default plan for a model's inputs and particles.
-fn plan_for(model: &ModelFile) -> Plan {
+pub(super) fn plan_for(model: &ModelFile) -> Plan {
     let plan = match &model.description.windowing {
         Some(windowing) => Plan::for_windows(windowing.shape),
         None => Plan::for_rows(model.shape().inputs),
@@ -111,12 +111,23 @@ pub fn teach<N: Number>(
 ) -> Result<(ModelFile, Option<Plan>)> {
     let classes = lesson.data.classes().len();
     let plan = sizing.plan(&model, classes)?;
-    let model = model.converted(N::KIND, lesson.description.clone())?;
+    let mut model = model.converted(N::KIND, lesson.description.clone())?;
     let rows = lesson.data.rows::<N>(&model.description)?;
     let examples = (0..rows.count()).map(|row| rows.row(row));
     if !model.has_network() && classes == 1 && sizing.board.is_none() {
         let usual = plan_for(&model).detecting().centers.max(model.centers());
         let plan = plan.with_centers(sizing.centers.unwrap_or(usual));
+        // Each lesson is a state of its own, as after `Detector::begin_state`.
+        if let Some(novelty) = model
+            .novelty
+            .as_mut()
+            .filter(|own| own.radii.iter().any(|&radius| radius > 0.0))
+        {
+            novelty.edit::<N, _>(0, |store, fit| {
+                store.end_lesson();
+                fit.seen = 0;
+            });
+        }
         let taught = run(
             plan.detecting(),
             model.clone(),
@@ -182,8 +193,8 @@ pub struct Guess {
 pub(super) enum Pace<'a> {
     /// After the last example.
     AtOnce,
-    /// A little after each, which it first guesses at.
-    Online(&'a mut Vec<Guess>),
+    /// A little after each. It first guesses at each, if there is a place for that.
+    Online(Option<&'a mut Vec<Guess>>),
 }
 
 fn guess<N: Number, T: Task>(learner: &mut Learner<'_, N, T>, example: &[N]) -> Guess {
@@ -222,7 +233,7 @@ pub(super) fn learned<'e, N: Number, T: Task>(
             .context("a learner cannot take this model")?;
     }
     for (label, example) in examples {
-        if let Pace::Online(guesses) = &mut pace {
+        if let Pace::Online(Some(guesses)) = &mut pace {
             guesses.push(guess(&mut learner, example));
         }
         learner.teach_as(label, example)?;
@@ -238,10 +249,12 @@ pub(super) fn learned<'e, N: Number, T: Task>(
                 "the model keeps no example of {}, so teaching would erase it; add some to DATA",
                 quoted(learner.name(class).unwrap_or_default())
             ),
-            left => watcher.advance((total - left?).into(), None),
+            left => watcher.advance(total.saturating_sub(left?).into(), None),
         }
     }
-    if let Some(pair) = learner.confusion()? {
+    if matches!(pace, Pace::AtOnce)
+        && let Some(pair) = learner.confusion()?
+    {
         note_confusion(pair.map(|class| learner.name(class).unwrap_or_default()));
     }
 

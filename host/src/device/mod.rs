@@ -8,6 +8,7 @@ mod gauge;
 mod lesson;
 mod link;
 mod local;
+mod online;
 mod recorder;
 mod recordings;
 
@@ -16,4 +17,5 @@ pub use board::{Board, Class};
 pub use frontend::Frontend;
 pub use lesson::Lesson;
 pub use local::{Guess, Sizing, calibrate, note_confusion, teach};
+pub use online::{Start, Truths, keep_learning};
 pub use recorder::{ClassFile, Recorder};

@@ -118,7 +118,7 @@ impl Board {
         &mut self,
         path: &Path,
         options: &ReadOptions,
-    ) -> Result<(Vec<String>, Vec<Heard>)> {
+    ) -> Result<(Description, Vec<Heard>)> {
         self.check_taught()?;
         let (description, mut found) = (self.description()?, Vec::new());
         let features = Features::ask(&mut self.link, &self.status)?;
@@ -145,7 +145,7 @@ impl Board {
             }
             found.push((log.name, events));
         }
-        Ok((description.schema.classes, found))
+        Ok((description, found))
     }
 
     fn hear(

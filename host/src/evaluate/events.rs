@@ -56,8 +56,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts the `events` of a log, which are in order.
-    pub fn add(&mut self, log: &Log, events: &[Event]) {
+    /// Counts the `events` of a log, which are in order. An alarm matches any class past the `known` ones.
+    pub fn add(&mut self, known: usize, log: &Log, events: &[Event]) {
         let (truths, mut next, mut found) = (truths(log), 0, 0);
         for (truth, class) in &truths {
             let matches = |event: &Event| {
@@ -66,7 +66,8 @@ impl Tally {
                     .end
                     .min(truth.end)
                     .saturating_sub(own.start.max(truth.start));
-                event.class == *class && 2 * shared >= own.len().min(truth.len())
+                (event.class == *class || (event.cause.is_some() && usize::from(*class) >= known))
+                    && 2 * shared >= own.len().min(truth.len())
             };
             next += events[next..].partition_point(|event| rows(event).end <= truth.start);
             let mut near = events[next..]

@@ -1,5 +1,6 @@
 //! How well a model does on labelled rows.
 
+mod distrust;
 pub mod drift;
 pub mod events;
 mod quantities;
@@ -9,6 +10,7 @@ use mfld::{Model, Number, Prediction};
 
 use crate::dataset::Rows;
 use crate::model::ModelFile;
+pub use distrust::note_distrusted;
 pub use quantities::{Errors, estimate};
 
 /// A wrong answer costs at most −ln of this, even where the number type rounds its chance to zero.

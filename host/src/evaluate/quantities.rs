@@ -63,6 +63,15 @@ impl Errors {
         (baseline > 0.0).then(|| 1.0 - (self.rmse() / baseline).powi(2))
     }
 
+    /// Half of an interval's width, on average.
+    pub fn margin(&self) -> f64 {
+        self.mean(
+            self.0
+                .iter()
+                .map(|(_, own)| f64::from(own.high - own.low) / 2.0),
+        )
+    }
+
     /// The share of the true values that lie in their intervals.
     pub fn coverage(&self) -> f64 {
         let holds = |(truth, estimate): &(f64, Estimate)| {

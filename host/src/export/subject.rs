@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use mfld::field::StreamShape;
-use mfld::model::Unit;
+use mfld::model::{Line, Unit};
 use mfld::strip::LANES;
 use mfld::{Model, Number};
 use minijinja::value::{Value, ValueKind};
@@ -73,6 +73,26 @@ impl<N: Number> Subject<'_, N> {
         let each = self.model.outputs.iter();
         each.map(|output| [output.center, output.spread * factor, output.margin])
             .collect()
+    }
+
+    /// One number of the line's terms for each input: 0 for the middle, 1 for the gain, and then each slope.
+    pub fn line_terms(&self, place: usize) -> Vec<f32> {
+        let terms = self
+            .model
+            .line
+            .terms
+            .chunks(Line::terms_len(1, self.model.line.bands.len()));
+        terms.map(|own| own[place]).collect()
+    }
+
+    /// Empty if no centre has any.
+    pub fn doubts(&self) -> &[N::Sum] {
+        let doubts = self.model.known.doubts;
+        if doubts.iter().any(|&doubt| doubt.into() > 0.0) && !self.radii().is_empty() {
+            doubts
+        } else {
+            &[]
+        }
     }
 
     /// A particle's weights and bias, and what each output weighs its activation by.

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use mfld::Number;
-use mfld::field::{Families, Family, WindowShape};
+use mfld::field::{Families, Family, Gate, WindowShape};
 use rayon::prelude::*;
 
 use crate::boards::capacity::{self, Capacity};
@@ -128,12 +128,16 @@ pub fn describe<N: Number>(
         None => choice.best::<N>()?,
     };
     windowing.shape = shape;
-    let (timing, thresholds) = fit_listening(
+    let (timing, mut thresholds) = fit_listening(
         set,
         *is_cut,
         constraints.hop,
         score.map_or(0.0, |score| score.wrong),
     );
+    if is_detector && timing.gate == Gate::STATES {
+        // A stop or a dead channel is an anomaly, and must not close the gate.
+        thresholds.clear();
+    }
     // Words are found by a gate that follows the noise, and have a timing of their own.
     if *is_cut || constraints.hop.is_some() || shape.families() != Families::WORDS {
         (windowing.timing, windowing.thresholds) = (Some(timing), thresholds);

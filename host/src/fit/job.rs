@@ -279,7 +279,13 @@ pub fn test_examples<N: Number, T: Task>(
         let seen = counted(seen, "example");
         log::info!("{name}: the score leaves out {seen} that the training data has too");
     }
-    Ok(Some(Valued::picked(&all.rows, &all.exact, &new)))
+    let inputs = all.rows.inputs;
+    let moved =
+        |place: &usize| Some(new.binary_search(&(place / inputs)).ok()? * inputs + place % inputs);
+    Ok(Some(Valued {
+        gaps: all.gaps.iter().filter_map(moved).collect(),
+        ..Valued::picked(&all.rows, &all.exact, &new)
+    }))
 }
 
 /// What a resumed model says of its data, which the user may repeat but not change.

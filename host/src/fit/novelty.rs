@@ -4,8 +4,8 @@
 //! than one look at the rows: it keeps glitches out, and sets the radii on rows that the fit has not seen.
 
 use mfld::Number;
-use mfld::field::WindowShape;
-use mfld::model::NoveltyStore;
+use mfld::field::{Measure, WindowShape};
+use mfld::model::{NoveltyStore, RunningFit};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 use rayon::prelude::*;
@@ -53,6 +53,7 @@ pub fn fit<N: Number>(pool: &Pool<N>, nearest: &[u8], options: Options) -> Novel
     novelty.edit::<N, _>(0, |store, _| {
         store.background = options.background;
         store.shut_out_background();
+        store.end_lesson();
     });
     novelty
 }
@@ -85,7 +86,16 @@ fn fit_every_class<N: Number>(pool: &Pool<N>, nearest: &[u8], mut options: Optio
         })
     };
     let splits: Vec<Split> = pool.splits(options.seed).collect();
-    let scores: Vec<f64> = splits.par_iter().flat_map_iter(held_out).collect();
+    let mut scores: Vec<f64> = splits.par_iter().flat_map_iter(held_out).collect();
+    if let Some(usual) = quantile(scores.clone(), 0.9).filter(|_| novelty.is_squared) {
+        // As on a chip, a limit that would fall among faults is set without them.
+        let nearest = f64::from(RunningFit::NEAREST_FAULT) / novelty.radii[0];
+        let fault = (usual * usual * f64::from(RunningFit::FAULT_LOG2).exp2()).max(nearest);
+        if quantile(scores.clone(), options.keep.into()).is_some_and(|limit| limit * limit > fault)
+        {
+            scores.retain(|score| score * score <= fault);
+        }
+    }
     // Identical rows all score 0, and few rows give no score. The core's own radii then stand in.
     let Some(mut limit) =
         quantile(scores.clone(), options.keep.into()).filter(|&limit| limit > 0.0)
@@ -184,9 +194,13 @@ fn place<N: Number>(rows: &Rows<N>, discounts: Option<&[u8]>, options: Options) 
         let own = cluster(blank.clone(), &rows.select(&rows.of_class(class)), options);
         novelty.centers.append(own.centers);
         novelty.counts.extend(own.counts);
+        novelty.masses.extend(own.masses);
     }
     match is_detector {
-        true => weigh_within_centers(&mut novelty, &rows),
+        true => {
+            weigh_within_centers(&mut novelty, &rows, options.window);
+            novelty = with_doubts_and_links(novelty, &rows, options);
+        }
         false => novelty.counts.fill(NoveltyStore::<N>::FITTED_COUNT),
     }
     novelty
@@ -209,13 +223,9 @@ fn means<N: Number>(rows: &Rows<N>, discounts: Option<&[u8]>, options: Options) 
 
 /// Gives a `blank` model the centres of one class's `rows`.
 fn cluster<N: Number>(mut blank: Novelty, rows: &Rows<N>, options: Options) -> Novelty {
-    // A centre forgets its oldest rows, so they must not come in their order.
-    let mut generator = Xoshiro128PlusPlus::seed_from_u64(options.seed);
-    let mut order: Vec<usize> = (0..rows.count()).collect();
-    order.sort_by_cached_key(|_| generator.next_u32());
     let most = (options.most_centers / options.classes).min(rows.count().div_ceil(2));
     blank.edit(most, |store, _| {
-        for row in order {
+        for row in shuffled(rows, options) {
             store.cluster(rows.labels[row], rows.row(row));
         }
         store.merge_lighter_than(FEWEST_ROWS);
@@ -223,8 +233,40 @@ fn cluster<N: Number>(mut blank: Novelty, rows: &Rows<N>, options: Options) -> N
     blank
 }
 
-/// A detector's spreads are mostly those within its operating states.
-fn weigh_within_centers<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
+/// The core forgets its oldest rows, so they must not come in their order.
+fn shuffled<N: Number>(rows: &Rows<N>, options: Options) -> Vec<usize> {
+    let mut generator = Xoshiro128PlusPlus::seed_from_u64(options.seed);
+    let mut order: Vec<usize> = (0..rows.count()).collect();
+    order.sort_by_cached_key(|_| generator.next_u32());
+    order
+}
+
+fn with_doubts_and_links<N: Number>(
+    mut novelty: Novelty,
+    rows: &Rows<N>,
+    options: Options,
+) -> Novelty {
+    if options.window.is_none() {
+        novelty = novelty.with_room_for_links();
+    }
+    novelty.edit::<N, _>(0, |store, fit| {
+        (0..store.len).for_each(|center| store.weigh_doubt(center));
+        let some = shuffled(rows, options).into_iter().take(MOST_HELD);
+        if !store.means.is_empty() && some.len() >= RunningFit::FEWEST_ROWS + 4 * rows.inputs {
+            some.clone().for_each(|row| fit.measure(rows.row(row)));
+            store.link(fit.moments, fit.covariances, some.len() as u32);
+        }
+    });
+    novelty
+}
+
+/// A detector's spreads are mostly those within its operating states. But a level of a `window` keeps its own,
+/// which allows for a sensor's zero to move.
+fn weigh_within_centers<N: Number>(
+    novelty: &mut Novelty,
+    rows: &Rows<N>,
+    window: Option<WindowShape>,
+) {
     let mut squares = vec![0.0; rows.inputs];
     novelty.with(|model| {
         for (row, &class) in rows.labels.iter().enumerate() {
@@ -233,6 +275,12 @@ fn weigh_within_centers<N: Number>(novelty: &mut Novelty, rows: &Rows<N>) {
             }
         }
     });
+    for (squares, input) in squares
+        .iter_mut()
+        .zip(window.iter().flat_map(WindowShape::inputs))
+    {
+        *squares *= f64::from(input.measure != Measure::Level);
+    }
     let freedom = (rows.count() - novelty.counts.len()).max(1) as f64;
     for (weight, squares) in novelty.weights.iter_mut().zip(squares) {
         if squares > 0.0 {

@@ -35,9 +35,23 @@ impl ModelFile {
                 *weight /= change.stretch();
                 (*mean, *deviation) = (change.level(*mean), *deviation * change.stretch() as f32);
             }
+            let pairs =
+                (0..novelty.means.len()).flat_map(|row| (0..=row).map(move |column| [row, column]));
+            for (place, pair) in pairs.enumerate() {
+                let [row, column] = pair.map(|input| changes[input].stretch());
+                novelty.links[place] /= column;
+                novelty.covariances[place] *= (row * column) as f32;
+            }
+            move_rows(&mut novelty.means);
             if self.number != number {
                 novelty.merge_cost = 0.0;
             }
+        }
+        for (terms, change) in self.line.inputs_mut().zip(&changes) {
+            terms[0] = change.level(terms[0]);
+            terms[1..]
+                .iter_mut()
+                .for_each(|own| *own = (f64::from(*own) / change.stretch()) as f32);
         }
         if (self.number, number) == (NumberKind::F32, NumberKind::I16) {
             self.weights.fold();

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, ensure};
 use mfld::field::Listening;
-use mfld::model::{Channel, Channels, Reader, Section, Tag, Task, Unit, Units, Writer};
+use mfld::model::{Band, Channel, Channels, Line, Reader, Section, Tag, Task, Unit, Units, Writer};
 use mfld::{Error, Model, Number, NumberKind, Output, Shape, Trainer};
 
 use super::novelty::Novelty;
-use super::stages::{Progress, Weights};
+use super::stages::{OwnedLine, Progress, Weights};
 use crate::dataset::{Column, Schema, positional_name};
 use crate::dataset::{Description, Rows, TaskKind, Windowing};
 use crate::runtime::memory::Memory;
@@ -23,8 +23,10 @@ pub struct ModelFile {
     pub description: Description,
     /// What a regressor's outputs mean. A classifier has none.
     pub outputs: Vec<Output>,
-    /// A gauge's section, which only a gauge reads.
+    pub line: OwnedLine,
+    /// A gauge's sections, which only a gauge reads. The second counts only beside the first.
     pub references: Option<Vec<u8>>,
+    pub solver: Option<Vec<u8>>,
     /// Some of what it was trained on, without which a learner could not add a class and keep these.
     pub examples: Option<Rows<f32>>,
     pub progress: Option<Progress>,
@@ -51,7 +53,9 @@ impl ModelFile {
             weights,
             description,
             outputs: Vec::new(),
+            line: OwnedLine::default(),
             references: None,
+            solver: None,
             examples: None,
             progress: None,
             priors: None,
@@ -221,8 +225,18 @@ impl ModelFile {
         let mut outputs = vec![Output::PLAIN; classes];
         let count = reader.outputs(&mut outputs)?;
         outputs.truncate(count);
+        let mut line = OwnedLine::default();
+        if reader.section(Tag::LINE)?.is_some() {
+            (line.bands, line.terms) = (
+                vec![Band::PLAIN; count],
+                vec![0.0; Line::terms_len(inputs, count)],
+            );
+            reader.line(&mut line.bands, &mut line.terms)?;
+        }
         Ok(Self {
             outputs,
+            line,
+            solver: reader.section(Tag::SOLVER)?.map(read_bytes).transpose()?,
             references: reader
                 .section(Tag::REFERENCES)?
                 .map(read_bytes)
@@ -254,9 +268,13 @@ impl ModelFile {
         trainer.write(&mut writer)?;
         if self.is_regressor() {
             writer.outputs(&self.outputs);
+            writer.line(self.line.view());
         }
         if let Some(bytes) = &self.references {
             writer.whole(Tag::REFERENCES, bytes);
+            self.solver
+                .iter()
+                .for_each(|bytes| writer.whole(Tag::SOLVER, bytes));
         }
         if let Some(Rows {
             readings,
@@ -276,7 +294,7 @@ impl ModelFile {
         if let Some(mut novelty) = self.novelty.clone() {
             novelty.edit::<N, _>(0, |store, fit| {
                 writer.novelty(store);
-                writer.running_fit(fit, store.inputs);
+                writer.detector(store, fit);
             });
         }
         if let Some(priors) = &self.priors {

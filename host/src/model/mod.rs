@@ -3,6 +3,7 @@
 mod convert;
 mod file;
 mod fold;
+mod gaps;
 mod novelty;
 mod sharpen;
 mod stages;
@@ -10,5 +11,5 @@ mod store;
 
 pub use file::ModelFile;
 pub use novelty::Novelty;
-pub use stages::{Progress, Weights};
+pub use stages::{OwnedLine, Progress, Weights};
 pub use store::save;

@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 use mfld::Number;
-use mfld::model::{NoveltyModel, NoveltyStore, Reader, RunningFit};
+use mfld::model::{Life, NoveltyModel, NoveltyStore, Reader, RunningFit, Tag};
 
 use crate::dataset::Rows;
 
@@ -17,6 +17,13 @@ pub struct Novelty {
     pub weights: Vec<f64>,
     pub discounts: Vec<u8>,
     pub radii: Vec<f64>,
+    pub doubts: Vec<f64>,
+    pub masses: Vec<u32>,
+    /// These three are empty unless it has [room for links](Self::with_room_for_links).
+    pub links: Vec<f64>,
+    pub means: Vec<f32>,
+    pub covariances: Vec<f32>,
+    pub life: Life,
     pub is_squared: bool,
     pub event_sensitivity: u16,
     pub merge_cost: f32,
@@ -38,6 +45,12 @@ impl Novelty {
             weights: vec![0.0; inputs],
             discounts: vec![0; inputs],
             radii: vec![0.0; classes],
+            doubts: Vec::new(),
+            masses: Vec::new(),
+            links: Vec::new(),
+            means: Vec::new(),
+            covariances: Vec::new(),
+            life: Life::default(),
             is_squared: false,
             event_sensitivity: NoveltyModel::<f32>::USUAL_SENSITIVITY,
             merge_cost: 0.0,
@@ -45,6 +58,15 @@ impl Novelty {
             moments: vec![[0.0; 2]; inputs],
             histogram: vec![0; RunningFit::BINS],
         }
+    }
+
+    /// With room to link its inputs, if a learner would have it for a table of that many.
+    pub fn with_room_for_links(mut self) -> Self {
+        let linked = NoveltyStore::<f32>::linked(self.weights.len());
+        let pairs = linked * (linked + 1) / 2;
+        (self.links, self.covariances, self.means) =
+            (vec![0.0; pairs], vec![0.0; pairs], vec![0.0; linked]);
+        self
     }
 
     /// The one that a learner would fit to `rows`.
@@ -63,6 +85,9 @@ impl Novelty {
             return Ok(None);
         };
         let mut novelty = Self::none(inputs, classes);
+        if reader.window()?.is_none() && reader.section(Tag::DOUBTS)?.is_some() {
+            novelty = novelty.with_room_for_links();
+        }
         novelty.edit::<N, _>(centers, |store, fit| reader.novelty(store, fit))?;
         Ok(Some(novelty))
     }
@@ -84,7 +109,15 @@ impl Novelty {
         let (mut weights, mut radii) = (sums(&self.weights), sums(&self.radii));
         let (mut centers, len) = (self.centers.cast::<N>(), self.centers.count());
         resize(&mut centers, &mut self.counts, len + more);
+        let (mut doubts, mut links) = (sums(&self.doubts), sums(&self.links));
+        let mut means = Vec::from_iter(self.means.iter().map(|&mean| N::from_f32(mean, 0)));
+        doubts.resize(len + more, Default::default());
+        self.masses.resize(len + more, NoveltyStore::<N>::TRUSTED);
         let mut store = NoveltyStore {
+            doubts: &mut doubts,
+            masses: &mut self.masses,
+            links: &mut links,
+            means: &mut means,
             inputs: centers.inputs,
             classes: radii.len(),
             len,
@@ -102,6 +135,8 @@ impl Novelty {
         };
         let mut fit = RunningFit {
             seen: self.seen,
+            life: self.life,
+            covariances: &mut self.covariances,
             moments: &mut self.moments,
             histogram: &mut self.histogram,
         };
@@ -110,7 +145,12 @@ impl Novelty {
         self.event_sensitivity = store.event_sensitivity;
         (self.is_squared, self.merge_cost, self.seen) =
             (store.is_squared, store.merge_cost, fit.seen);
+        self.life = fit.life;
         resize(&mut centers, &mut self.counts, len);
+        doubts.truncate(len);
+        self.masses.truncate(len);
+        (self.doubts, self.links) = (plain(doubts), plain(links));
+        self.means = means.iter().map(|mean| mean.to_f32(0)).collect();
         (self.centers, self.weights, self.radii) = (centers.cast(), plain(weights), plain(radii));
         result
     }

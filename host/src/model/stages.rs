@@ -1,7 +1,7 @@
 //! A model's stages, in types that hold those of `f32` and of `i16` exactly.
 
 use anyhow::{Context, Result};
-use mfld::model::{Backlog, Header};
+use mfld::model::{Backlog, Band, Header, Line};
 use mfld::{Number, Scaling, Settings, Trainer};
 
 /// All that a trainer holds.
@@ -100,6 +100,27 @@ impl Weights {
 
     pub fn is_finished(&self) -> bool {
         self.header.step >= self.header.settings.steps
+    }
+}
+
+/// A regressor's [`Line`]. It is empty if the model has none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OwnedLine {
+    pub bands: Vec<Band>,
+    pub terms: Vec<f32>,
+}
+
+impl OwnedLine {
+    pub fn view(&self) -> Line<'_> {
+        Line {
+            bands: &self.bands,
+            terms: &self.terms,
+        }
+    }
+
+    /// Each input's middle, gain and slopes.
+    pub fn inputs_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        self.terms.chunks_mut(Line::terms_len(1, self.bands.len()))
     }
 }
 

@@ -219,7 +219,10 @@ fn lasting_states_are_found_with_no_idle_class() {
             .contains("<rect")
     );
     let csv = folder.run("predict m.mfld day.csv --events");
-    assert!(csv.starts_with("start,end,label,probability,strangeness\n0,"), "{csv}");
+    assert!(
+        csv.starts_with("start,end,label,probability,strangeness\n0,"),
+        "{csv}"
+    );
     for (found, start) in folder
         .predicted("m.mfld day.csv --events", 0)
         .iter()

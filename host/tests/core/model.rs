@@ -35,6 +35,7 @@ fn stages<'a>(columns: &'a [Column<i16>], rows: &'a [Row<i16>]) -> Stages<'a, i1
         },
         network,
         outputs: &[],
+        line: mfld::model::Line::NONE,
         priors: &[],
         known: NoveltyModel::NONE,
     }

@@ -118,24 +118,30 @@ fn a_class_in_two_places_is_learned_by_the_dynamics() {
     }
 }
 
-fn follows_a_swap<N: Number>() {
+fn follows_a_swap<N: Number>(rows: usize) {
     let (mut learner, mut noise) = (learner::<N>(Plan::for_rows(2)), Noise::new(6));
     let mut right = [0; 4];
-    for row in 0..2000 {
+    for row in 0..4 * rows {
         let (readings, class) = corner(&mut noise, row);
-        let class = class ^ u8::from(row >= 1000);
+        let class = class ^ u8::from(row >= 2 * rows);
         let answer = learner.predict(&readings);
-        right[row / 500] += usize::from(answer.is_ok_and(|answer| answer.best == class));
+        right[row / rows] += usize::from(answer.is_ok_and(|answer| answer.best == class));
         learner.teach(NAMES[class as usize], &readings).unwrap();
         learner.work().unwrap();
     }
-    assert!(right[1] >= 490 && right[3] >= 490, "{right:?}");
+    assert!(right[1].min(right[3]) >= rows - rows / 50, "{right:?}");
 }
 
 #[test]
 fn one_call_of_work_a_row_keeps_learning_and_follows_a_change() {
-    follows_a_swap::<f32>();
-    follows_a_swap::<i16>();
+    follows_a_swap::<f32>(500);
+    follows_a_swap::<i16>(500);
+}
+
+#[test]
+#[ignore = "takes a million rows"]
+fn a_million_rows_lose_nothing() {
+    follows_a_swap::<i16>(250_000);
 }
 
 #[test]
@@ -143,9 +149,16 @@ fn classes_far_outside_a_factory_models_range_stay_apart() {
     let (folder, mut noise) = (Folder::new(), Noise::new(7));
     let mut write = |name: &str, kinds: &[(&str, f32)], count: usize| {
         let rows = kinds.iter().cycle().take(count).map(|(kind, amps)| {
-            format!("{:.2},{:.2},{kind}\n", amps + 0.1 * noise.next(), noise.next())
+            format!(
+                "{:.2},{:.2},{kind}\n",
+                amps + 0.1 * noise.next(),
+                noise.next()
+            )
         });
-        folder.write(name, format!("amps,heat,label\n{}", String::from_iter(rows)));
+        folder.write(
+            name,
+            format!("amps,heat,label\n{}", String::from_iter(rows)),
+        );
     };
     let kinds = [("idle", 1.0), ("run", 2.0), ("jam", 7.0), ("short", 15.0)];
     write("factory.csv", &kinds[..2], 300);
@@ -161,9 +174,15 @@ fn a_lesson_of_rows_that_a_factory_model_knows_changes_no_answer() {
     let folder = Folder::new();
     folder.run("train train.csv --steps 400 --out factory");
     let rows = String::from_utf8(folder.read("train.csv")).unwrap();
-    folder.write("own.csv", String::from_iter(rows.split_inclusive('\n').take(6)));
+    folder.write(
+        "own.csv",
+        String::from_iter(rows.split_inclusive('\n').take(6)),
+    );
     folder.run("teach factory own.csv --out taught");
     let [before, after] = ["factory", "taught"].map(|model| format!("eval {model} test.csv"));
-    assert_eq!(folder.number(&before, "accuracy"), folder.number(&after, "accuracy"));
+    assert_eq!(
+        folder.number(&before, "accuracy"),
+        folder.number(&after, "accuracy")
+    );
     assert_eq!(labels(&folder.run("predict taught own.csv")).len(), 5);
 }

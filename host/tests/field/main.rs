@@ -14,7 +14,9 @@ mod flash;
 #[path = "../command/support.rs"]
 mod folder;
 mod format;
+mod gauge;
 mod learner;
+mod life;
 #[cfg(unix)]
 mod mistakes;
 #[cfg(unix)]

@@ -36,7 +36,9 @@ impl Take {
             let noise = f64::from(generator.next_u32() as i32) / f64::from(i32::MAX);
             (voice * (angle.sin() + 0.5 * (2.0 * angle).sin()) + self.noise * noise) as i16
         };
-        (0..((self.seconds + 2.0 * quiet) * rate) as u32).map(sample).collect()
+        (0..((self.seconds + 2.0 * quiet) * rate) as u32)
+            .map(sample)
+            .collect()
     }
 
     fn features(self) -> Vec<i16> {
@@ -57,16 +59,50 @@ fn a_word_stays_itself_at_another_volume_pace_rate_and_noise() {
     let usual = RISING.features();
     let distance = |take: Take| -> u32 {
         let pairs = take.features().into_iter().zip(&usual);
-        pairs.map(|(own, usual)| u32::from(own.abs_diff(*usual))).sum()
+        pairs
+            .map(|(own, usual)| u32::from(own.abs_diff(*usual)))
+            .sum()
     };
-    let other = distance(Take { hertz: [1600.0, 400.0], ..RISING });
+    let other = distance(Take {
+        hertz: [1600.0, 400.0],
+        ..RISING
+    });
     for (name, take) in [
-        ("soft", Take { size: 800.0, noise: 10.0, ..RISING }),
-        ("slow", Take { seconds: 2.5, ..RISING }),
-        ("noisy", Take { noise: 3000.0, ..RISING }),
-        ("studio", Take { rate: 48_000, ..RISING }),
+        (
+            "soft",
+            Take {
+                size: 800.0,
+                noise: 10.0,
+                ..RISING
+            },
+        ),
+        (
+            "slow",
+            Take {
+                seconds: 2.5,
+                ..RISING
+            },
+        ),
+        (
+            "noisy",
+            Take {
+                noise: 3000.0,
+                ..RISING
+            },
+        ),
+        (
+            "studio",
+            Take {
+                rate: 48_000,
+                ..RISING
+            },
+        ),
     ] {
-        assert!(2 * distance(take) < other, "{name}: {} against {other}", distance(take));
+        assert!(
+            2 * distance(take) < other,
+            "{name}: {} against {other}",
+            distance(take)
+        );
     }
 }
 

@@ -15,7 +15,11 @@ pub fn predicted(name: &str, model: &ModelFile) -> Vec<Event> {
         let class = model.classes().iter().position(|class| class == cells[2]);
         let [start, end] = [0, 1].map(|cell| cells[cell].parse().unwrap());
         (
-            [start, end, class.unwrap() as u64],
+            [
+                start,
+                end,
+                class.unwrap_or(mfld::field::Event::ANOMALY.into()) as u64,
+            ],
             cells[3].parse().unwrap(),
         )
     };

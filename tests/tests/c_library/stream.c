@@ -38,7 +38,7 @@ static void the_size_macros_are_exact(void)
             }
         }
     }
-    EXPECT(BAD_SHAPE, TYPED(mfld_window_init_families)(&window, 128, 1, 8, memory, sizeof memory));
+    EXPECT(BAD_SHAPE, TYPED(mfld_window_init_families)(&window, 256, 1, 8, memory, sizeof memory));
     EXPECT(BAD_SHAPE, TYPED(mfld_window_init_families)(&window, MFLD_PAIRS, 1, 8, memory, sizeof memory));
 }
 

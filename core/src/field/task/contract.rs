@@ -42,6 +42,24 @@ pub struct Extra {
     pub per_class: usize,
     /// For each of those, with each stored example.
     pub per_value: usize,
+    /// For each of those, with each particle and with each row of a batch.
+    pub per_head: usize,
+    /// For each number in the terms of a line.
+    pub per_term: usize,
+    /// For each two rows of a batch.
+    pub per_pair: usize,
+    pub fixed: usize,
+}
+
+impl Extra {
+    pub const NONE: Self = Self {
+        per_class: 0,
+        per_value: 0,
+        per_head: 0,
+        per_term: 0,
+        per_pair: 0,
+        fixed: 0,
+    };
 }
 
 /// What a [`Learner`](crate::field::Learner) learns: [`Classes`](crate::field::Classes),

@@ -66,18 +66,35 @@ impl<N: Number> Detector<'_, N> {
     pub fn predict(&mut self, example: &[N]) -> Result<Answer, FieldError> {
         self.answer(example)
     }
-}
 
-const NOTHING: Extra = Extra {
-    per_class: 0,
-    per_value: 0,
-};
+    /// Whether it has the rows that its rate of false alarms needs, and the later half of them held nothing new.
+    pub fn has_learned_enough(&self) -> bool {
+        self.common
+            .novelty
+            .has_learned_enough(self.plan().false_alarms)
+    }
+
+    /// Makes the rows that follow a new normal state, beside those that it knows.
+    ///
+    /// Within one lesson, a state with under a twentieth of the rows is taken for a fault. So call this before you
+    /// show it a short one. A model from the PC needs no such call.
+    pub fn begin_state(&mut self) {
+        self.common.novelty.end_lesson();
+        self.count_act();
+    }
+
+    /// Forgets the states that it has not been shown since [`begin_state`](Self::begin_state), or since it was loaded from the PC.
+    pub fn forget_old_states(&mut self) {
+        self.common.novelty.store.forget_earlier_lessons();
+        self.count_act();
+    }
+}
 
 impl Task for Normal {
     const KIND: TaskKind = TaskKind::Normal;
     const HAS_NAMES: bool = true;
-    const MEMORY: Extra = NOTHING;
-    const FILE: Extra = NOTHING;
+    const MEMORY: Extra = Extra::NONE;
+    const FILE: Extra = Extra::NONE;
     type Label<'l> = ();
     type Answer<'s, N: Number> = Answer;
     type State<'a, N: Number> = ();
@@ -109,16 +126,16 @@ impl Task for Normal {
             plan,
             store,
             novelty,
-            ..
+            frontend,
         } = common;
         if store.classes().is_empty() {
             store.add_class(NAME.as_bytes())?;
             novelty.store.add_class();
         }
-        let is_factory = novelty.store.len > 0 && novelty.rows_in_one_pass() == 0;
-        match is_factory {
+        let is_later_lesson = novelty.store.len > 0 && novelty.rows_in_one_pass() == 0;
+        match is_later_lesson {
             true => novelty.adapt(0, example),
-            false => novelty.fit_in_one_pass(example, plan.false_alarms),
+            false => novelty.fit_in_one_pass(example, frontend.window, plan.false_alarms),
         }
         Ok(0)
     }

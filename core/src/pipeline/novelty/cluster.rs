@@ -5,35 +5,48 @@
 
 use super::store::{NoveltyStore, merge};
 use crate::kernels::Number;
-use crate::math::{SoftFloat, Wide, pieces, pieces_mut};
+use crate::math::{SoftFloat, Wide, divide, pieces, pieces_mut};
 
 impl<N: Number> NoveltyStore<'_, N> {
     /// Takes in a row of a class, with the weights as they are.
-    #[inline(never)]
     pub fn cluster(&mut self, class: u8, readings: &[N]) {
+        self.take_in(class, readings, false);
+    }
+
+    /// The same, and gives the index of the row's centre. One that `stands_apart` gets a centre of its own, so
+    /// that it drags no other away.
+    #[inline(never)]
+    pub(super) fn take_in(&mut self, class: u8, readings: &[N], stands_apart: bool) -> usize {
         if self.len < self.owners.len() {
-            return self.push(class, readings);
+            self.push(class, readings);
+            return self.len.saturating_sub(1);
         }
-        // With no second centre, the first merges with the new row.
-        let newest = self.cheapest_partner(0..self.len, class, readings, 1);
-        let mut best = newest.map(|(cost, first)| (cost, first, None));
+        let newest = self.cheapest_partner(0..self.len, class, (readings, 1), None);
+        let mut best = newest
+            .filter(|_| !stands_apart)
+            .map(|(cost, first)| (cost, first, None));
         if best.is_none_or(|(cost, ..)| cost > SoftFloat::from_f32(self.merge_cost)) {
             for (second, (center, class, count)) in self.each().enumerate() {
-                if let Some((cost, first)) = self.cheapest_partner(0..second, class, center, count)
-                    && best.is_none_or(|(least, ..)| cost < least)
+                let bound = best.map(|(least, ..)| least);
+                if let Some((cost, first)) =
+                    self.cheapest_partner(0..second, class, (center, count), bound)
                 {
                     best = Some((cost, first, Some(second)));
                 }
             }
             self.merge_cost = best.map_or(0.0, |(cost, ..)| cost.to_f32());
         }
-        match best {
-            Some((_, first, Some(second))) => {
+        match (best, newest) {
+            (Some((_, first, Some(second))), _) => {
                 self.join(first, second);
                 self.push(class, readings);
+                self.len.saturating_sub(1)
             }
-            Some((_, first, None)) => self.absorb(first, readings),
-            None => {}
+            (_, Some((_, first))) => {
+                self.absorb(first, readings);
+                first
+            }
+            _ => 0,
         }
     }
 
@@ -46,7 +59,11 @@ impl<N: Number> NoveltyStore<'_, N> {
                 .filter(|(_, center)| center.2 < fewest);
             let pair = light.find_map(|(own, (center, class, count))| {
                 let others = (0..self.len).filter(|&other| other != own);
-                Some((own, self.cheapest_partner(others, class, center, count)?.1))
+                Some((
+                    own,
+                    self.cheapest_partner(others, class, (center, count), None)?
+                        .1,
+                ))
             });
             drop(light);
             let Some((own, other)) = pair else { return };
@@ -55,37 +72,48 @@ impl<N: Number> NoveltyStore<'_, N> {
     }
 
     /// Each centre, with its class and its count.
-    fn each(&self) -> impl Iterator<Item = (&[N], u8, u8)> {
+    pub(super) fn each(&self) -> impl Iterator<Item = (&[N], u8, u8)> {
         let labels = self.owners.iter().zip(&*self.counts).take(self.len);
         (pieces(self.centers, self.inputs).zip(labels))
             .map(|(center, (&class, &count))| (center, class, count))
     }
 
-    /// Among the centres at these `places`, the least cost of a merge with this one, and that centre's place.
+    /// Among the centres at these `places`, the least cost of a merge with this one, and that centre's place. It
+    /// must be under any `bound`.
     #[inline(never)]
     fn cheapest_partner(
         &self,
         places: impl Iterator<Item = usize>,
         class: u8,
-        center: &[N],
-        count: u8,
+        (center, count): (&[N], u8),
+        mut bound: Option<SoftFloat>,
     ) -> Option<(SoftFloat, usize)> {
-        let (view, mut best) = (self.view(), None::<(SoftFloat, usize)>);
+        // A cost is at least half of the squared distance.
+        let enough = |bound: Option<SoftFloat>| {
+            bound
+                .filter(|_| self.is_squared)
+                .map_or(N::Sum::FARTHEST, |own| N::Sum::nearest(own.shifted(1)))
+        };
+        let (view, mut best, mut farthest) = (self.view(), None, enough(bound));
         for index in places.filter(|&index| self.owners.get(index) == Some(&class)) {
             let other = self
                 .centers
                 .get(index * self.inputs..)?
                 .get(..self.inputs)?;
-            let other_count = *self.counts.get(index)?;
-            let distance = view.between(center, other).soft_float();
+            let distance = view.within(center, other, farthest);
+            if distance > farthest && bound.is_some() {
+                continue;
+            }
             let squared = match self.is_squared {
-                true => distance,
-                false => distance * distance,
+                true => distance.soft_float(),
+                false => distance.soft_float() * distance.soft_float(),
             };
-            let [n, m] = [count, other_count].map(usize::from);
-            let cost = squared * SoftFloat::from_count(n * m) / SoftFloat::from_count(n + m);
-            if best.is_none_or(|(least, _)| cost < least) {
-                best = Some((cost, index));
+            let [n, m] = [count, *self.counts.get(index)?].map(u32::from);
+            let cost =
+                squared * SoftFloat::from_int(divide((n * m) << 15, n + m) as i32).shifted(-15);
+            if bound.is_none_or(|least| cost < least) {
+                (best, bound) = (Some((cost, index)), Some(cost));
+                farthest = enough(bound);
             }
         }
         best
@@ -100,6 +128,14 @@ impl<N: Number> NoveltyStore<'_, N> {
             merge(kept, (gone, *count));
         }
         drop(each);
+        if let Some([kept, .., gone]) = self.doubts.get_mut(earlier..=later)
+            && *gone < *kept
+        {
+            *kept = *gone;
+        }
+        if let Some([kept, .., gone]) = self.masses.get_mut(earlier..=later) {
+            *kept = Self::joint_mass(*kept, *gone);
+        }
         self.remove(later);
     }
 }

@@ -5,7 +5,11 @@
 
 use super::view::NoveltyModel;
 use crate::kernels::Number;
-use crate::math::{SoftFloat, Wide, carve, close_gap, copy, first, first_mut, pieces_mut, words};
+use crate::math::cholesky::{MAX_ORDER, triangle};
+use crate::math::{
+    Accumulator, SoftFloat, TURN_BITS, Wide, carve, close_gap, copy, divide, first, first_mut,
+    pieces_mut, words,
+};
 
 /// The memory of a [`NoveltyModel`], of which it uses the front of each slice.
 #[derive(Debug)]
@@ -26,6 +30,12 @@ pub struct NoveltyStore<'a, N: Number> {
     pub radii: &'a mut [N::Sum],
     pub centers: &'a mut [N],
     pub owners: &'a mut [u8],
+    /// These four are empty unless it has [room to detect](Self::make_room_to_detect).
+    pub doubts: &'a mut [N::Sum],
+    /// For each centre, the rows that it has taken in the present lesson, and [`TRUSTED`](Self::TRUSTED).
+    pub masses: &'a mut [u32],
+    pub links: &'a mut [N::Sum],
+    pub means: &'a mut [N],
     pub is_squared: bool,
     pub sensitivity: u16,
     pub event_sensitivity: u16,
@@ -40,6 +50,9 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
     pub const FITTED_COUNT: u8 = 4;
     /// That of a centre which follows a stream.
     const STREAM_COUNT: u8 = 15;
+
+    /// The bit of a [mass](Self::masses) that marks a centre which an earlier lesson trusted.
+    pub const TRUSTED: u32 = 1 << 31;
 
     /// The memory for at most these `inputs`, `classes` and `centers`.
     pub const fn words(inputs: usize, classes: usize, centers: usize) -> u64 {
@@ -65,11 +78,35 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             radii: carve(memory, classes),
             centers: carve(memory, centers * inputs),
             owners: carve(memory, centers),
+            doubts: &mut [],
+            masses: &mut [],
+            links: &mut [],
+            means: &mut [],
             is_squared: false,
             sensitivity: NoveltyModel::<N>::USUAL_SENSITIVITY,
             event_sensitivity: NoveltyModel::<N>::USUAL_SENSITIVITY,
             background: None,
         }
+    }
+
+    /// How many of a table's `inputs` a detector may link: all, or none if their square would take too much memory.
+    pub const fn linked(inputs: usize) -> usize {
+        if inputs <= MAX_ORDER { inputs } else { 0 }
+    }
+
+    /// The further memory of a detector with this many `centers`, and this many `linked` inputs.
+    pub const fn detector_words(centers: usize, linked: usize) -> u64 {
+        2 * centers as u64 + triangle(linked) as u64 + words::<N>(linked as u64)
+    }
+
+    /// Takes that from the front of zeroed `memory`.
+    #[inline(always)]
+    pub fn make_room_to_detect(&mut self, linked: usize, memory: &mut &'a mut [u32]) {
+        (self.doubts, self.masses) = (
+            carve(memory, self.owners.len()),
+            carve(memory, self.owners.len()),
+        );
+        (self.links, self.means) = (carve(memory, triangle(linked)), carve(memory, linked));
     }
 
     /// The model as it stands.
@@ -81,6 +118,9 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             radii: first(self.radii, self.classes),
             centers: first(self.centers, self.len * self.inputs),
             owners: first(self.owners, self.len),
+            doubts: first(self.doubts, self.len),
+            links: self.links,
+            means: self.means,
             is_squared: self.is_squared,
             sensitivity: self.sensitivity,
             event_sensitivity: self.event_sensitivity,
@@ -95,6 +135,9 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             radii: self.radii,
             centers: first_mut(self.centers, self.len * self.inputs),
             owners: first_mut(self.owners, self.len),
+            doubts: first_mut(self.doubts, self.len),
+            links: self.links,
+            means: self.means,
             is_squared: self.is_squared,
             sensitivity: self.sensitivity,
             event_sensitivity: self.event_sensitivity,
@@ -109,6 +152,9 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
         bytemuck::fill_zeroes(self.weights);
         bytemuck::fill_zeroes(self.discounts);
         bytemuck::fill_zeroes(self.radii);
+        bytemuck::fill_zeroes(self.doubts);
+        bytemuck::fill_zeroes(self.links);
+        bytemuck::fill_zeroes(self.means);
     }
 
     /// Adds a class with no centre, which starts with the widest radius.
@@ -216,6 +262,13 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             bytemuck::fill_zeroes(center);
             copy(readings, center);
             (*owner, *count) = (class, 1);
+            if let Some((doubt, mass)) = self
+                .doubts
+                .get_mut(self.len)
+                .zip(self.masses.get_mut(self.len))
+            {
+                (*doubt, *mass) = (N::Sum::default(), 1);
+            }
             self.len += 1;
         }
     }
@@ -226,6 +279,9 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             && let Some(count) = self.counts.get_mut(index)
         {
             merge((center, count), (readings, 1));
+        }
+        if let Some(mass) = self.masses.get_mut(index) {
+            *mass = Self::joint_mass(*mass, 1);
         }
     }
 
@@ -239,6 +295,8 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
             });
         close_gap(self.owners, index, 1);
         close_gap(self.counts, index, 1);
+        close_gap(self.doubts, index, 1);
+        close_gap(self.masses, index, 1);
         self.len = self.len.saturating_sub(1);
     }
 }
@@ -246,11 +304,12 @@ impl<'a, N: Number> NoveltyStore<'a, N> {
 /// Makes a centre the mean of itself and another, by their counts.
 #[inline(never)]
 pub(super) fn merge<N: Number>((center, count): (&mut [N], &mut u8), (other, added): (&[N], u8)) {
-    let total = usize::from(*count) + usize::from(added);
-    let share = SoftFloat::from_count(added.into()) / SoftFloat::from_count(total);
+    let share = divide(
+        u32::from(added) << TURN_BITS,
+        u32::from(*count) + u32::from(added),
+    ) as i32;
     for (own, reading) in center.iter_mut().zip(other) {
-        let old = own.to_soft_float();
-        *own = N::from_soft_float(old + (reading.to_soft_float() - old) * share);
+        *own = own.moved(reading.offset(*own).turned(share));
     }
     *count = count.saturating_add(added);
 }

@@ -23,6 +23,13 @@ pub struct NoveltyModel<'a, N: Number> {
     pub centers: &'a [N],
     /// The class of each centre.
     pub owners: &'a [u8],
+    /// For each of a detector's centres, what is added to the distance from it. There may be none.
+    pub doubts: &'a [N::Sum],
+    /// A lower triangle of weights, or none. Each row combines the gaps from the [`means`](Self::means) into one
+    /// that stays small while the inputs move together, and whose square is added to every distance.
+    pub links: &'a [N::Sum],
+    /// Each input's mean, if there are links.
+    pub means: &'a [N],
     /// Whether each term of a distance is squared.
     pub is_squared: bool,
     /// What strangeness is multiplied by, in 256ths.
@@ -39,6 +46,9 @@ impl<'a, N: Number> NoveltyModel<'a, N> {
         radii: &[],
         centers: &[],
         owners: &[],
+        doubts: &[],
+        links: &[],
+        means: &[],
         is_squared: false,
         sensitivity: Self::USUAL_SENSITIVITY,
         event_sensitivity: Self::USUAL_SENSITIVITY,
@@ -76,6 +86,15 @@ impl<'a, N: Number> NoveltyModel<'a, N> {
 
     /// The input that adds most to that distance, or the first of those that tie.
     pub fn strangest(&self, class: u8, readings: &[N]) -> Option<usize> {
+        match self.parting(readings) > self.nearest(class, readings).0 {
+            true => self.most_parted(readings),
+            false => self.farthest(class, readings),
+        }
+    }
+
+    /// The same by the nearest centre alone.
+    #[inline(never)]
+    pub(crate) fn farthest(&self, class: u8, readings: &[N]) -> Option<usize> {
         let sizes = self.gaps(class, readings).map(i32::unsigned_abs);
         (sizes.enumerate())
             .reduce(|most, other| if other.1 > most.1 { other } else { most })
@@ -84,42 +103,52 @@ impl<'a, N: Number> NoveltyModel<'a, N> {
 
     /// How far each reading lies above the class's nearest centre, times its weight, in 256ths.
     pub fn gaps<'s>(&'s self, class: u8, readings: &'s [N]) -> impl Iterator<Item = i32> + 's {
-        let center = self.nearest(class, readings).1.unwrap_or(readings);
+        let center = self
+            .nearest(class, readings)
+            .1
+            .map_or(readings, |(_, center)| center);
         let terms = readings.iter().zip(center).zip(self.weights);
         terms.map(|((&reading, &center), &weight)| N::gap(reading, center, weight).to_256ths())
     }
 
     /// It is 0 from a class that has no centre.
     pub(crate) fn distance(&self, class: u8, readings: &[N]) -> N::Sum {
-        self.nearest(class, readings).0
+        let distance = self.nearest(class, readings).0;
+        match self.links {
+            [] => distance,
+            _ => distance.plus(self.parting(readings)),
+        }
     }
 
+    /// The least distance from a class's centres with their doubts, and the index and readings of that centre.
     #[inline(always)]
-    fn nearest(&self, class: u8, readings: &[N]) -> (N::Sum, Option<&'a [N]>) {
-        let (mut least, mut nearest) = (N::Sum::default(), None);
-        for (&owner, center) in self
+    pub(super) fn nearest(&self, class: u8, readings: &[N]) -> (N::Sum, Option<(usize, &'a [N])>) {
+        let (mut least, mut nearest) = (N::Sum::FARTHEST, None);
+        let centers = self
             .owners
             .iter()
-            .zip(pieces(self.centers, self.weights.len()))
-        {
-            if owner == class {
-                let distance = self.between(readings, center);
-                if nearest.is_none() || distance < least {
-                    (least, nearest) = (distance, Some(center));
-                }
+            .zip(pieces(self.centers, self.weights.len()));
+        for (index, (_, center)) in centers.enumerate().filter(|(_, own)| *own.0 == class) {
+            let doubt = self.doubts.get(index).copied().unwrap_or_default();
+            let distance = self.within(readings, center, least).plus(doubt);
+            if nearest.is_none() || distance < least {
+                (least, nearest) = (distance, Some((index, center)));
             }
         }
-        (least, nearest)
+        (nearest.map_or(N::Sum::default(), |_| least), nearest)
     }
 
     #[inline(always)]
     pub(super) fn between(&self, readings: &[N], center: &[N]) -> N::Sum {
-        if !self.is_squared {
-            return N::distance(readings, center, self.weights);
+        self.within(readings, center, N::Sum::FARTHEST)
+    }
+
+    /// The same, or any distance past `enough` if it is.
+    #[inline(always)]
+    pub(super) fn within(&self, readings: &[N], center: &[N], enough: N::Sum) -> N::Sum {
+        match self.is_squared {
+            true => N::squared_distance(readings, center, self.weights, enough),
+            false => N::distance(readings, center, self.weights),
         }
-        let terms = readings.iter().zip(center).zip(self.weights);
-        terms.fold(N::Sum::default(), |sum, ((&reading, &center), &weight)| {
-            sum.plus_square(N::gap(reading, center, weight))
-        })
     }
 }

@@ -7,7 +7,7 @@ use core::ops::Add;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::{Long, SoftFloat, Total};
+use crate::math::{Long, MAX_RATIO, SoftFloat, Total};
 
 /// A vote's bits after the point.
 const BITS: i32 = 16;
@@ -21,6 +21,8 @@ pub struct Vote {
     pub probability: f32,
     /// The window's [strangeness](crate::Answer::strangeness), or 0 if that is not known.
     pub strangeness: f32,
+    /// If a detector found it to be an anomaly, the feature that lies farthest out.
+    pub cause: Option<u16>,
 }
 
 impl Vote {
@@ -29,10 +31,11 @@ impl Vote {
         class: None,
         probability: 0.0,
         strangeness: 0.0,
+        cause: None,
     };
 }
 
-/// A gesture, or a time in one state.
+/// A gesture, a time in one state, or a detector's alarm.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -41,12 +44,22 @@ pub struct Event {
     pub start: u64,
     /// Its last row.
     pub end: u64,
-    /// Its class.
+    /// Its class, or [`ANOMALY`](Self::ANOMALY).
     pub class: u8,
     /// The mean probability of that class. A window that was given another counts as 0.
     pub probability: f32,
     /// The mean strangeness of the windows that were given that class, where 1 is the limit.
     pub strangeness: f32,
+    /// For an alarm, the feature that lay farthest out in its strangest window.
+    /// [`WindowShape::inputs`](crate::field::WindowShape::inputs) gives that feature's channel and name.
+    pub cause: Option<u16>,
+}
+
+impl Event {
+    /// The class of an alarm.
+    pub const ANOMALY: u8 = u8::MAX;
+    /// Its name.
+    pub const ANOMALY_NAME: &'static str = "anomaly";
 }
 
 /// The votes for one class: their probabilities, and their strangeness weighted by those.
@@ -58,12 +71,16 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn of(vote: Vote) -> Self {
-        let probability = SoftFloat::from_f32(vote.probability);
-        let fixed = |value: SoftFloat| Long(value.shifted(BITS).round().clamp(0, 1 << BITS).into());
+    fn of(probability: SoftFloat, strangeness: f32) -> Self {
+        let fixed = |value: SoftFloat, most: i32| {
+            Long(value.shifted(BITS).round().clamp(0, most << BITS).into())
+        };
         Self {
-            weight: fixed(probability),
-            strangeness: fixed(probability * SoftFloat::from_f32(vote.strangeness)),
+            weight: fixed(probability, 1),
+            strangeness: fixed(
+                probability * SoftFloat::from_f32(strangeness),
+                MAX_RATIO.into(),
+            ),
         }
     }
 }
@@ -87,6 +104,8 @@ pub struct Smoother {
     leader: u16,
     windows: u32,
     rival: Rival,
+    /// The strangest of the anomalies that lead or that are taking over: the bits of its strangeness, and its cause.
+    worst: Option<(u32, u16)>,
 }
 
 /// A class that may be taking over.
@@ -113,16 +132,11 @@ impl Smoother {
         row: u64,
     ) -> Option<Event> {
         let (slot, weight) = match vote.class {
-            Some(class) if usize::from(class) + 1 < totals.len() => {
-                (u16::from(class) + 1, Tally::of(vote))
-            }
-            _ => (
-                0,
-                Tally {
-                    weight: Long(1 << (BITS - 1)),
-                    strangeness: Long(0),
-                },
+            Some(class) if usize::from(class) + 1 < totals.len() => (
+                u16::from(class) + 1,
+                Tally::of(SoftFloat::from_f32(vote.probability), vote.strangeness),
             ),
+            _ => (0, Tally::of(SoftFloat::ONE.shifted(-1), vote.strangeness)),
         };
         if self.windows == 0 {
             totals.fill(Tally::default());
@@ -132,6 +146,13 @@ impl Smoother {
                 ..Self::default()
             };
         }
+        if self.leader != 0 && self.rival.lead == 0 {
+            self.worst = None;
+        }
+        // Floats that are not negative are ordered like their bits.
+        self.worst = self
+            .worst
+            .max(vote.cause.map(|cause| (vote.strangeness.to_bits(), cause)));
         let rival = &mut self.rival;
         if slot != self.leader && rival.lead == 0 {
             let leader_total = total(totals, self.leader);
@@ -168,6 +189,7 @@ impl Smoother {
                 leader: rival.slot,
                 windows,
                 rival: Rival::default(),
+                worst: self.worst,
             };
             return ended;
         }
@@ -187,14 +209,28 @@ impl Smoother {
     }
 
     fn event(&self, total: Tally, end: u64) -> Option<Event> {
-        let class = self.leader.checked_sub(1).filter(|_| self.windows > 0)? as u8;
-        let weight = total.weight.soft_float();
+        let cause = self
+            .worst
+            .filter(|_| self.leader == 0)
+            .map(|(_, cause)| cause);
+        let class = self
+            .leader
+            .checked_sub(1)
+            .map(|class| class as u8)
+            .or(cause.map(|_| Event::ANOMALY));
+        let (class, weight) = (
+            class.filter(|_| self.windows > 0)?,
+            total.weight.soft_float(),
+        );
+        // A vote for no class weighs a half.
+        let whole = SoftFloat::new(self.windows.into(), BITS - i32::from(cause.is_some()));
         Some(Event {
             start: self.start,
             end: end.saturating_sub(1).max(self.start),
             class,
-            probability: (weight / SoftFloat::new(self.windows.into(), BITS)).to_f32(),
+            probability: (weight / whole).to_f32(),
             strangeness: (total.strangeness.soft_float() / weight).to_f32(),
+            cause,
         })
     }
 }

@@ -95,11 +95,16 @@ fn predict(
     wants_events: bool,
 ) -> Result<()> {
     if wants_events {
-        let (classes, heard) = board.listen(data, options)?;
+        let (description, heard) = board.listen(data, options)?;
         let named = heard
             .iter()
             .map(|(name, events)| (name.as_str(), events.clone()));
-        return report::print_events(&classes, &named.collect::<Vec<_>>());
+        let classes = &description.schema.classes;
+        let windows = description
+            .windowing
+            .as_ref()
+            .filter(|_| classes.len() == 1);
+        return report::print_events(classes, windows, &named.collect::<Vec<_>>());
     }
     let (classes, answers) = board.predict(data, options)?;
     let answers = answers.into_iter().map(|answer| (answer, Vec::new()));

@@ -41,16 +41,16 @@ impl Presentation for Values {
     }
 
     fn describe_scores(part: &str, model: &ModelFile, errors: &Vec<Errors>) -> String {
-        let each = model.classes().iter().zip(&model.outputs).zip(errors);
-        let lines = each.map(|((name, output), own)| {
+        let each = model.classes().iter().zip(errors);
+        let lines = each.map(|(name, own)| {
         format!(
-            "{}: {part}RMSE {} over {}{}; always answering the mean gives {}\nthe 90% interval is ±{}, and holds {:.1}% of them",
+            "{}: {part}RMSE {} over {}{}; always answering the mean gives {}\nthe 90% interval is ±{} on average, and holds {:.1}% of them",
             printable(name),
             figure(own.rmse()),
             counted(own.0.len(), "row"),
             own.r2().map_or(String::new(), |r2| format!(", R² {r2:.4}")),
             figure(own.baseline_rmse()),
-            figure(output.margin.into()),
+            figure(own.margin()),
             100.0 * own.coverage()
         )
     });
@@ -69,13 +69,13 @@ impl Presentation for Values {
     }
 
     fn plot(model: &ModelFile, errors: &Vec<Errors>) -> Option<Result<String>> {
-        let each = model.classes().iter().zip(&model.outputs).zip(errors);
-        let panels = each.map(|((name, output), own)| Scatter {
+        let each = model.classes().iter().zip(errors);
+        let panels = each.map(|(name, own)| Scatter {
             name: name.clone(),
             points: (own.0.iter())
                 .map(|&(truth, estimate)| (truth, estimate.value.into()))
                 .collect(),
-            margin: output.margin.into(),
+            margin: own.margin(),
         });
         Some(plot::scatter(&panels.collect::<Vec<_>>()))
     }

@@ -1,5 +1,6 @@
 //! A model as one C99 file: declarations, constant data, and the code that runs it.
 
+mod line;
 mod literals;
 mod signal;
 
@@ -44,6 +45,7 @@ pub fn source<N: Spelling>(subject: &Subject<'_, N>, out: &Path) -> Result<Strin
         .units()
         .iter()
         .map(|unit| [unit.origin(), unit.step()].map(|number| format!("{number:?}")));
+    let (regressor, line) = line::context(subject);
     let is_header = out.extension().is_none_or(|extension| extension != "c");
     let templates = [
         ("model", include_str!("model.c.jinja")),
@@ -61,7 +63,7 @@ pub fn source<N: Spelling>(subject: &Subject<'_, N>, out: &Path) -> Result<Strin
         mixing => literals(model.scaler.mixing),
         signal => signal::context(subject),
         weights, heads,
-        regressor => subject.outputs().iter().map(|output| literals(output)).collect::<Vec<_>>(),
+        regressor, line,
         share => literal(&network.share()),
         offset => literal(&network.offset),
         gain => literal(&network.gain),
@@ -69,6 +71,9 @@ pub fn source<N: Spelling>(subject: &Subject<'_, N>, out: &Path) -> Result<Strin
         priors => literals(subject.priors()),
         radii => literals(subject.radii()),
         owners => known.owners,
+        doubts => literals(subject.doubts()),
+        links => literals(known.links),
+        means => literals(known.means),
         is_squared => known.is_squared,
         discounts => known.discounts,
         gap_weights => literals(known.weights),

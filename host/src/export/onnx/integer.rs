@@ -26,7 +26,7 @@ impl Arithmetic for i16 {
     }
 
     fn square(gap: Value<'_>) -> Value<'_> {
-        let gap = (gap / q(8)).floor().at_most(q(15));
+        let gap = (gap / q(8)).floor().clamp(-q(15), q(15));
         gap * gap
     }
 

@@ -7,6 +7,7 @@ mod arithmetic;
 mod float;
 mod graph;
 mod integer;
+mod line;
 mod novelty;
 mod proto;
 mod signal;
@@ -29,7 +30,7 @@ pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
     let (graph, window) = (Graph::default(), subject.model.window);
     let batch = Size::Any(if window.is_some() { "examples" } else { "rows" });
     let table = |columns: usize| [batch, Size::Fixed(columns)];
-    let (readings, one) = (
+    let ((readings, are_given), one) = (
         inputs(subject, &graph, batch)?,
         f64::from(N::FORMATS.unit).exp2(),
     );
@@ -39,16 +40,15 @@ pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
         _ => N::scores(subject, readings),
     };
     let (best, answers) = if subject.model.is_regressor() {
-        let outputs = subject.outputs();
-        let [centers, steps, margins] =
-            [0, 1, 2].map(|part| each(&outputs, |output| output[part].into()));
-        let values = scores * steps + centers;
-        for (name, value) in [
-            ("value", values),
-            ("low", values - margins.clone()),
-            ("high", values + margins),
-        ] {
-            graph.output(name, value.cast(Kind::Float), &table(outputs.len()));
+        for (name, value) in ["value", "low", "high"]
+            .into_iter()
+            .zip(line::estimates(subject, readings, scores))
+        {
+            graph.output(
+                name,
+                value.cast(Kind::Float),
+                &table(subject.model.outputs.len()),
+            );
         }
         // Strangeness is measured as for class 0.
         (scores.indices([0]), "outputs")
@@ -63,7 +63,7 @@ pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
         graph.output("class", best, &[batch]);
         (best, "classes")
     };
-    if let Some(strangeness) = novelty::strangeness(subject, readings, best) {
+    if let Some(strangeness) = novelty::strangeness(subject, readings, are_given, best) {
         let strangeness = (strangeness / one).cast(Kind::Float);
         graph.output("strangeness", strangeness, &[batch]);
     }
@@ -106,12 +106,13 @@ pub fn model<N: Arithmetic>(subject: &Subject<'_, N>) -> Result<Vec<u8>> {
     Ok(model.encode_to_vec())
 }
 
-/// Declares the graph's input, and makes of it what the network takes.
+/// Declares the graph's input, and makes of it what the network takes. A table also has the mask of its values that
+/// are not NaN.
 fn inputs<'g, N: Arithmetic>(
     subject: &Subject<'_, N>,
     graph: &'g Graph,
     batch: Size,
-) -> Result<Value<'g>> {
+) -> Result<(Value<'g>, Option<Value<'g>>)> {
     // A column has a unit because a float would lose some of its values.
     let (columns, units) = (subject.description.row().0, subject.units());
     let kind = if units.is_empty() {
@@ -132,17 +133,19 @@ fn inputs<'g, N: Arithmetic>(
     };
     let by_column = |numbers: Vec<f64>| values.constant(&dims, &numbers);
     let means = by_column(each(columns, |column| column.mean));
-    let mut values = values.where_else(values.equals(values), means);
+    let are_given = values.equals(values);
+    let mut values = values.where_else(are_given, means);
     if !units.is_empty() {
         values =
             (values - by_column(each(units, Unit::origin))) / by_column(each(units, Unit::step));
     }
     let readings = N::readings(values);
     let Some(window) = window else {
-        return Ok(readings);
+        return Ok((readings, Some(are_given)));
     };
     let least_size = N::LEAST_SIZE_LOG2.exp2();
-    signal::features(window, readings.cast(Kind::Float), least_size).map(N::readings)
+    let features = signal::features(window, readings.cast(Kind::Float), least_size)?;
+    Ok((N::readings(features), None))
 }
 
 fn balance<'g, N: Arithmetic>(priors: &[u32], probabilities: Value<'g>) -> Value<'g> {

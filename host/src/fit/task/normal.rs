@@ -10,7 +10,7 @@ use super::classes::Classes;
 use super::contract::{Fit, Purpose, Task};
 use crate::dataset::{Data, Description, Labels, ReadOptions, TaskKind, Valued, part};
 use crate::error::{Parameter, Problem};
-use crate::evaluate::Evaluation;
+use crate::evaluate::{Evaluation, note_distrusted};
 use crate::fit::holdout::{Pool, Split};
 use crate::fit::recipe::{Effort, Recipe};
 use crate::fit::run::{Engine, Run, Stage};
@@ -42,11 +42,16 @@ impl Task for Normal {
     }
 
     fn examples<N: Number>(data: &Data, model: &Description) -> Result<Valued<N>> {
-        Classes::examples(data, model)
+        Ok(Valued {
+            gaps: data.gaps(model),
+            ..Classes::examples(data, model)?
+        })
     }
 
     fn score<N: Number>(model: &ModelFile, examples: &Valued<N>) -> Result<Evaluation> {
-        Classes::score(model, examples)
+        let mut rows = examples.rows.clone();
+        model.fill_gaps(&mut rows, &examples.gaps);
+        Classes::score(model, &rows.into())
     }
 
     fn add_scores(scores: &mut Evaluation, other: Evaluation) {
@@ -100,7 +105,11 @@ impl Task for Normal {
         local: &Run<'_, N>,
         engine: Engine<'_, N>,
     ) -> Result<Fit<Evaluation>> {
-        self.0.fit(setup, pool, stage, local, engine)
+        let fit = self.0.fit(setup, pool, stage, local, engine)?;
+        if pool.rows.count() == setup.train.rows.count() {
+            note_distrusted(&fit.model, &pool.rows)?;
+        }
+        Ok(fit)
     }
 }
 

@@ -32,7 +32,7 @@ impl<N: Number> Learner<'_, N> {
 /// Each class's prior.
 const PRIORS: Extra = Extra {
     per_class: size_of::<u32>(),
-    per_value: 0,
+    ..Extra::NONE
 };
 
 impl Task for Classes {

@@ -90,7 +90,7 @@ impl<'a, N: Number> Classifier<'a, N> {
             store,
             novelty,
             plan,
-            ..
+            frontend,
         } = common;
         let is_learned = self
             .priors
@@ -112,7 +112,7 @@ impl<'a, N: Number> Classifier<'a, N> {
                 0 => rows_to_start_one_pass(plan),
                 _ => 1,
             };
-            novelty.fit_in_one_pass(store.latest(rows), plan.false_alarms);
+            novelty.fit_in_one_pass(store.latest(rows), frontend.window, plan.false_alarms);
         }
         novelty.store.background = store.find(BACKGROUND);
         novelty.store.shut_out_background();

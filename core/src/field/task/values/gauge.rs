@@ -1,6 +1,6 @@
 //! A learner of quantities: an example comes with its true values, and an answer is an estimate of each.
 
-use super::state::{FORM, Regressor, Stage, Values};
+use super::state::{Progress, Regressor, Values};
 use crate::error::{Error, Quantity};
 use crate::field::error::FieldError;
 use crate::field::learner::Learner;
@@ -9,12 +9,12 @@ use crate::field::task::contract::{Common, Extra, Task, TaskKind};
 use crate::kernels::Number;
 use crate::math::first;
 use crate::model::{Answer, Estimates, Header, Model, Parser, Writer};
-use crate::pipeline::{Estimate, Output};
+use crate::pipeline::{Band, Estimate, Output};
 
 /// A [`Learner`] of quantities, which is given reference readings: rows whose true values are known.
 ///
-/// With a factory model it keeps the network, and fits each output's offset and gain to the references.
-/// With none it trains a network on them. `teach` only stores one, and
+/// With a factory model it keeps the network, and fits each output's offset, gain and slopes to the references.
+/// With none it fits a line and a network to them. `teach` only stores one, and
 /// [`work`](Learner::work) does the learning, a bounded piece a call.
 ///
 /// ```
@@ -58,7 +58,7 @@ impl<N: Number> Gauge<'_, N> {
 
     /// Estimates the quantities of a row of readings, or of a window's features.
     ///
-    /// With no factory model, it is [`Error::Unfinished`] for the first half of the work that follows a reference.
+    /// It answers between any two calls of [`work`](Learner::work). With no factory model, it needs the first of them.
     pub fn estimate(&mut self, readings: &[N]) -> Result<Estimates<'_, N>, FieldError> {
         self.answer(readings)
     }
@@ -70,7 +70,7 @@ impl<N: Number> Gauge<'_, N> {
 
     /// What each output now means.
     pub const fn outputs(&self) -> &[Output] {
-        self.state.outputs
+        self.state.own.outputs
     }
 }
 
@@ -78,12 +78,18 @@ impl Task for Values {
     const KIND: TaskKind = TaskKind::Values;
     const HAS_NAMES: bool = false;
     const MEMORY: Extra = Extra {
-        per_class: 2 * size_of::<Output>(),
+        per_class: 2 * (size_of::<Output>() + size_of::<Band>()),
         per_value: 2 * size_of::<f32>(),
+        per_term: 2 * size_of::<f32>(),
+        per_head: size_of::<f32>(),
+        per_pair: 2 * size_of::<i32>(),
+        fixed: 0,
     };
     const FILE: Extra = Extra {
-        per_class: 2 * size_of::<Output>(),
+        fixed: 2 * 8 + size_of::<Progress>(),
         per_value: size_of::<f32>(),
+        per_pair: 0,
+        ..Self::MEMORY
     };
     type Label<'l> = &'l [f32];
     type Answer<'s, N: Number> = Estimates<'s, N>;
@@ -127,7 +133,7 @@ impl Task for Values {
         values: &[f32],
         example: &[N],
     ) -> Result<u8, FieldError> {
-        state.teach(&mut common.store, values, example)?;
+        state.teach(common, values, example)?;
         Ok(0)
     }
 
@@ -156,11 +162,7 @@ impl Task for Values {
         state: &'s mut Regressor<'_, N>,
         _: &Common<'_, N, Self>,
     ) -> Result<(Model<'s, N>, &'s mut [N]), Error> {
-        Error::Unfinished.unless(!matches!(state.stage, Stage::Scale(_) | Stage::Trial))?;
-        Error::Untrained.unless(state.trainer.has_scaler())?;
-        let (mut model, scratch) = state.trainer.body.model(FORM)?;
-        model.stages.outputs = state.outputs;
-        Ok((model, scratch))
+        state.model(false)
     }
 
     fn answer<'s, N: Number>(

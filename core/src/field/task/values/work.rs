@@ -1,129 +1,102 @@
-//! How a gauge learns, a piece at a time.
+//! The pieces in which a gauge learns. Each leaves a whole model, so it answers between any two.
 //!
-//! With a factory model it keeps the network, runs each reference through it, and fits each output's offset
-//! and gain. With none it trains a new network twice: first without some references, whose errors set the
-//! intervals, and then with all.
+//! The heads and the line are solved, and only the particles take steps. This is the two-timescale MFLD of
+//! Takakura and Suzuki (ICML 2024), without its noise. A factory model keeps its network, and only its offset,
+//! its gain and its line are solved.
 
-use super::calibration::{calibrated, margin_of};
-use super::state::{FORM, Regressor, Stage, Values, settings};
+use super::solver::BLOCK;
+use super::state::{Regressor, Values};
 use crate::error::Error;
 use crate::field::plan::Plan;
 use crate::field::task::contract::Common;
 use crate::kernels::Number;
-use crate::math::{SoftFloat, first, pieces};
-use crate::pipeline::Output;
-use crate::train::ValueSamples;
+
+/// log₂ of the variances that are tried for the network: next to none, and far more than the line's.
+pub const BENDS_LOG2: [i32; 2] = [-8, 4];
+/// The steps of the particles on the first block, unless the plan names a number.
+const MOVES: u32 = 7;
+
+#[derive(Clone, Copy)]
+enum Piece {
+    /// Scales the inputs, solves a line, and scatters the particles by its slopes.
+    Start,
+    /// Tries each ridge, with the network's variance that has this index.
+    Search(usize),
+    /// Solves with the best, and sets the intervals by leaving each reference out.
+    Adopt,
+    /// Moves the particles, and solves again.
+    Move(u32),
+    /// With more references than a block: corrects by a random one. The first half of these leave some rows out.
+    Refine(u32),
+    /// Sets the intervals by those rows.
+    Measure,
+}
 
 impl<N: Number> Regressor<'_, N> {
+    /// The pieces of a job that come before its moves, the moves, and half of its refinements.
+    fn lengths(&self, plan: &Plan<Values>) -> [u32; 3] {
+        let rows = self.progress.rows;
+        let half = if rows as usize > BLOCK { rows / 2 } else { 0 };
+        match self.has_factory {
+            true => [2, 0, half],
+            false => [
+                2 + BENDS_LOG2.len() as u32,
+                plan.steps_or(MOVES).min(1 << 30),
+                half,
+            ],
+        }
+    }
+
+    fn pieces(&self, plan: &Plan<Values>) -> u32 {
+        let [first, moves, half] = self.lengths(plan);
+        first + moves + 2 * half + half.min(1)
+    }
+
+    fn piece(&self, plan: &Plan<Values>, index: u32) -> Piece {
+        let ([first, moves, half], start) = (self.lengths(plan), u32::from(!self.has_factory));
+        match index {
+            _ if index < start => Piece::Start,
+            _ if index < first - 1 => Piece::Search((index - start) as usize),
+            _ if index < first => Piece::Adopt,
+            _ if index < first + moves => Piece::Move(index - first),
+            _ if index == first + moves + half => Piece::Measure,
+            _ => Piece::Refine(index - first - moves),
+        }
+    }
+
     pub(super) fn work(&mut self, common: &mut Common<'_, N, Values>) -> Result<(), Error> {
-        let Common {
-            plan,
-            store,
-            novelty,
-            frontend,
-        } = common;
-        let (readings, labels) = (store.readings(), store.labels());
-        let (inputs, outputs, rows) = (store.inputs(), self.outputs.len(), labels.len());
-        let samples = ValueSamples::trusted(readings, self.values, inputs, self.outputs, rows);
-        self.stage = match self.stage {
-            Stage::Done => Stage::Done,
-            Stage::Scale(column) if column < inputs => {
-                if column == 0 {
-                    self.trainer.body.reset_scaler();
-                    novelty.store.classes = outputs;
-                    novelty.store.discounts.fill(0);
-                }
-                self.trainer.fit_column(&samples, column)?;
-                novelty
-                    .store
-                    .fit_column(&store.examples(frontend.window), column);
-                Stage::Scale(column + 1)
-            }
-            Stage::Scale(_) => {
-                self.trainer.restart(settings(plan, rows))?;
-                self.trainer.scatter();
-                novelty.store.fit_radii(&store.examples(None), false);
-                for (place, output) in self.outputs.iter_mut().enumerate() {
-                    *output =
-                        Output::fit(column(first(self.values, rows * outputs), place, outputs));
-                }
-                Stage::Trial
-            }
-            Stage::Trial if self.trainer.is_finished() => Stage::Guess(0),
-            Stage::Trial => self
-                .trainer
-                .step(&samples.without_held())
-                .map(|_| Stage::Trial)?,
-            Stage::Guess(row) if row < rows => {
-                let (model, scratch) = self.trainer.body.model(FORM)?;
-                let (own, _) = samples.row(row).ok_or(Error::NoSamples)?;
-                let estimates = model.estimate_readings(own, scratch)?;
-                let guesses = self.guesses.get_mut(row * outputs..).unwrap_or_default();
-                for (guess, estimate) in guesses.iter_mut().zip(estimates.iter()) {
-                    *guess = estimate.value;
-                }
-                Stage::Guess(row + 1)
-            }
-            Stage::Guess(_) => self.conclude(plan, rows)?,
-            Stage::Train if self.trainer.is_finished() => Stage::Done,
-            Stage::Train => self.trainer.step(&samples).map(|_| Stage::Train)?,
+        let Some(index) = self.progress.piece.checked_sub(1) else {
+            return self.follow_stream(common);
         };
+        let [_, moves, half] = self.lengths(&common.plan);
+        match self.piece(&common.plan, index) {
+            Piece::Start => self.start(common)?,
+            Piece::Search(bend) => self.search(common, bend),
+            Piece::Adopt => self.adopt(common),
+            Piece::Move(step) => self.take_move(common, step, moves),
+            Piece::Refine(step) => self.refine(common, step, half)?,
+            Piece::Measure => self.measure(common)?,
+        }
+        self.progress.piece += 1;
+        if index + 1 >= self.pieces(&common.plan) {
+            self.progress.piece = 0;
+            match self.progress.unseen {
+                0 => {}
+                _ if self.is_on_stream(&common.plan) => self.progress.unseen = 1,
+                _ => self.begin(&common.store),
+            }
+        }
         Ok(())
     }
 
-    /// Sets each output from the network's guesses.
-    fn conclude(&mut self, plan: &Plan<Values>, rows: usize) -> Result<Stage, Error> {
-        let (outputs, len) = (self.outputs.len(), rows * self.outputs.len());
-        for (place, (output, factory)) in self.outputs.iter_mut().zip(&*self.factory).enumerate() {
-            let own = |table| column(first(table, len), place, outputs).map(SoftFloat::from_f32);
-            let pairs = own(self.guesses).zip(own(self.values));
-            let fitted = if self.has_factory {
-                calibrated(factory, pairs)
-            } else {
-                let held = pairs
-                    .enumerate()
-                    .filter(|(row, _)| ValueSamples::<N>::is_held(*row));
-                let errors = held.map(|(_, (guess, truth))| output.value(guess) - truth);
-                Output {
-                    margin: margin_of(errors).to_f32(),
-                    ..*output
-                }
-            };
-            // Or no reader would take the file.
-            if fitted.is_sound() {
-                *output = fitted;
-            }
-        }
-        if self.has_factory {
-            return Ok(Stage::Done);
-        }
-        self.trainer.restart(settings(plan, rows))?;
-        Ok(Stage::Train)
-    }
-
     pub(super) fn work_left(&self, common: &Common<'_, N, Values>) -> u32 {
-        let (plan, rows) = (&common.plan, common.store.labels().len());
-        let left = |count: usize, done: usize| count.saturating_sub(done) as u64 + 1;
-        let schedule = match self.stage {
-            Stage::Scale(_) | Stage::Trial | Stage::Guess(_) if !self.has_factory => {
-                u64::from(settings(plan, rows).steps) + 1
-            }
-            _ => 0,
-        };
-        let steps = u64::from(self.trainer.steps_left()) + 1;
-        let calls = match self.stage {
-            Stage::Done => 0,
-            Stage::Scale(column) => {
-                left(common.store.inputs(), column) + left(rows, 0) + 2 * schedule
-            }
-            Stage::Trial => steps + left(rows, 0) + schedule,
-            Stage::Guess(row) => left(rows, row) + schedule,
-            Stage::Train => steps,
-        };
-        calls.try_into().unwrap_or(u32::MAX)
+        let (pieces, progress) = (self.pieces(&common.plan), &self.progress);
+        match (progress.piece, progress.unseen) {
+            (0, unseen) => unseen,
+            (piece, 0) => pieces.saturating_sub(piece) + 1,
+            // The next job is longer by the references that came meanwhile, or by a block's if it is the first to refine.
+            (piece, unseen) => (pieces.saturating_sub(piece) + 1)
+                .saturating_add(pieces + unseen + BLOCK as u32 + 2),
+        }
     }
-}
-
-fn column(table: &[f32], place: usize, width: usize) -> impl Iterator<Item = f32> + Clone {
-    pieces(table, width).filter_map(move |row| row.get(place).copied())
 }

@@ -2,6 +2,7 @@
 //! scores, and then one network learns all rows.
 
 mod intervals;
+mod line;
 mod network;
 mod scaler;
 mod style;
@@ -10,6 +11,7 @@ mod trials;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use mfld::model::Band;
 use mfld::{Neuron, Number, Sampling, Settings, Shape};
 
 use super::contract::{Fit, Purpose, Task};
@@ -24,6 +26,7 @@ use crate::fit::transform::Transform;
 use crate::fit::{features, novelty};
 use crate::model::ModelFile;
 use crate::output::text::quoted;
+use intervals::Width;
 use style::Style;
 
 /// Fewer rows leave none to hold out.
@@ -115,27 +118,65 @@ impl Task for Values {
         _: Engine<'_, N>,
     ) -> Result<Fit<Vec<Errors>>> {
         let (start, all) = (setup.resumed.as_ref(), pool.all_examples());
-        // A stopped model has kept what its trials gave: its style, and the margins of their errors.
-        let (style, margins, held) = match start.filter(|_| setup.continues) {
+        // A stopped model has kept what its trials gave: its style, and the widths of its intervals.
+        let (style, widths, held) = match start.filter(|_| setup.continues) {
             Some(stopped) => {
-                let margins = stopped.outputs.iter().map(|output| output.margin);
-                (Style::of(stopped), margins.collect::<Vec<_>>(), None)
+                let bands = stopped
+                    .line
+                    .bands
+                    .iter()
+                    .copied()
+                    .chain(line::bands(&all, false));
+                let widths = stopped
+                    .outputs
+                    .iter()
+                    .zip(bands)
+                    .map(|(output, band)| Width {
+                        margin: output.margin,
+                        band,
+                    });
+                (Style::of(stopped), widths.collect::<Vec<_>>(), None)
             }
             None => {
                 let (style, folds) = trials::run(setup, pool, &local.titled(""))?;
-                let margins = folds.iter().map(intervals::margin).collect();
-                let held = folds.iter().map(|own| intervals::pooled(own)).collect();
-                (style, margins, Some(held).filter(|_| start.is_none()))
+                let each = folds.iter().zip(line::bands(&all, style.takes_logarithms));
+                let widths = each
+                    .clone()
+                    .map(|(own, band)| Width::fit(own, band))
+                    .collect();
+                let held = each
+                    .map(|(own, band)| intervals::pooled(own, band))
+                    .collect();
+                (style, widths, Some(held).filter(|_| start.is_none()))
             }
         };
         let (mut model, history) =
             network::train(setup, &all, style, start, &local.titled(stage.title))?;
         let is_finished = model.weights.is_finished();
+        let trained = Errors::of_file(&model, &all)?;
+        let each = model
+            .outputs
+            .iter_mut()
+            .zip(&mut model.line.bands)
+            .zip(widths)
+            .zip(&trained);
+        for (((output, band), held), own) in each {
+            let width = if is_finished {
+                held.of_whole(own)
+            } else {
+                held
+            };
+            // Outside the spans, what the network adds to the line is as doubtful as it is large.
+            let flare = width.at(output.center) + 2.0 * output.spread;
+            (output.margin, *band) = (
+                width.margin,
+                Band {
+                    flare,
+                    ..width.band
+                },
+            );
+        }
         if is_finished {
-            let trained = Errors::of_file(&model, &all)?;
-            for ((output, held), own) in model.outputs.iter_mut().zip(margins).zip(&trained) {
-                output.margin = intervals::margin_of_whole(held, own);
-            }
             let options = novelty::Options {
                 window: None,
                 background: None,
@@ -149,10 +190,6 @@ impl Task for Values {
             // A file has a radius for each output, as it has for each class.
             novelty.radii = novelty.radii.repeat(all.outputs);
             model.novelty = Some(novelty);
-        } else {
-            for (output, held) in model.outputs.iter_mut().zip(margins) {
-                output.margin = held;
-            }
         }
         let record = setup.record(style.transform(), is_finished);
         model.task = Some((record, vec![0.0; model.shape().classes]));

@@ -4,6 +4,7 @@
 use anyhow::Result;
 use mfld::{Number, NumberKind, Scaling, Settings, Shape, Trainer};
 
+use super::line;
 use super::scaler::scaled;
 use super::style::Style;
 use crate::dataset::Valued;
@@ -44,6 +45,7 @@ pub fn train<N: Number>(
     run: &Run<'_, f32>,
 ) -> Result<(ModelFile, History)> {
     let (shape, settings) = schedule(setup, examples.rows.count(), style);
+    let (line, examples) = line::fit(examples, style);
     let (scalings, mixing, rows) = scaled(&examples.rows.cast(), style)?;
     let (inputs, outputs) = (examples.with_rows(rows), examples.fit_outputs());
 
@@ -80,7 +82,7 @@ pub fn train<N: Number>(
     }
     let description = &setup.description;
     let mut model = ModelFile::of(NumberKind::F32, weights, description.clone());
-    model.outputs = outputs;
+    (model.outputs, model.line) = (outputs, line);
     Ok((model.converted(N::KIND, description.clone())?, history))
 }
 

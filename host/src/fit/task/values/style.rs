@@ -1,6 +1,7 @@
 //! The few ways of training that trials choose between.
 
 use mfld::Settings;
+use mfld::model::{Domain, Line};
 
 use crate::fit::transform::Transform;
 use crate::model::ModelFile;
@@ -11,6 +12,10 @@ pub struct Style {
     /// Whether heavy tails are bent in. That suits a quantity that follows their logarithm, and no other.
     pub bends: bool,
     pub grain: Grain,
+    /// Whether a line takes its part first. One that a few far rows have tilted does more harm than good.
+    pub has_slopes: bool,
+    /// Whether it learns the logarithm of each quantity that is positive.
+    pub takes_logarithms: bool,
 }
 
 /// How fine a detail the network looks for.
@@ -27,6 +32,8 @@ impl Style {
     pub const USUAL: Self = Self {
         whitens: true,
         bends: true,
+        has_slopes: true,
+        takes_logarithms: false,
         grain: Grain::Usual,
     };
 
@@ -34,7 +41,18 @@ impl Style {
     /// whitened is taken to have been, as most are.
     pub fn of(model: &ModelFile) -> Self {
         let may_whiten = Transform::Whiten.check(model.shape().inputs).is_ok();
+        let mut line = model.line.clone();
+        let has_slopes = line.inputs_mut().any(|terms| {
+            terms[Line::terms_len(1, 0)..]
+                .iter()
+                .any(|&slope| slope != 0.0)
+        });
         Self {
+            has_slopes,
+            takes_logarithms: line
+                .bands
+                .iter()
+                .any(|band| band.domain == Domain::LOGARITHMIC),
             whitens: (model.task.as_ref()).map_or(may_whiten, |(record, _)| record.whitens),
             bends: model.weights.scalings.iter().any(|own| own.knee != 0.0),
             grain: Grain::Usual,

@@ -2,9 +2,10 @@
 
 use anyhow::{Result, ensure};
 use mfld::Number;
+use mfld::model::Domain;
 
 use super::style::{Grain, Style};
-use super::{network, scaler};
+use super::{line, network, scaler};
 use crate::evaluate::Errors;
 use crate::fit::holdout::{Pool, Split};
 use crate::fit::run::Run;
@@ -15,6 +16,10 @@ use crate::fit::transform::Transform;
 const ROWS_TO_CHOOSE: usize = 400;
 /// The held-out rows that are enough to set the intervals.
 const ROWS_TO_MEASURE: usize = 1000;
+
+/// A difference in the logarithm of the errors that is no chance. A line, which goes on past the rows, is kept
+/// unless half of this speaks against it.
+const CLEAR_LEAD: f64 = 0.2;
 
 /// Each output's errors on the held rows of one split.
 type Fold = Vec<Errors>;
@@ -65,7 +70,19 @@ impl<N: Number> Trials<'_, N> {
             whitens: may_whiten,
             ..Style::USUAL
         };
-        let choices: [&dyn Fn(Style) -> Vec<Style>; 3] = [
+        let bands = line::bands(&self.pool.all_examples(), true);
+        let is_positive = bands.iter().any(|band| band.domain == Domain::LOGARITHMIC);
+        let choices: [&dyn Fn(Style) -> Vec<Style>; 4] = [
+            &|best| {
+                let logarithmic = is_positive.then_some(Style {
+                    takes_logarithms: true,
+                    ..best
+                });
+                Vec::from_iter(logarithmic.into_iter().chain([Style {
+                    has_slopes: false,
+                    ..best
+                }]))
+            },
             &|best| {
                 [Grain::Smooth, Grain::Fine]
                     .map(|grain| Style { grain, ..best })
@@ -90,7 +107,7 @@ impl<N: Number> Trials<'_, N> {
             let rivals = choice(best.0);
             let trials = self.errors(&rivals, splits, &run)?;
             for (style, folds) in rivals.into_iter().zip(trials.chunks(splits.len())) {
-                if badness(folds) < badness(&best.1) {
+                if is_better((style, folds), (best.0, &best.1)) {
                     best = (style, folds.to_vec());
                 }
             }
@@ -117,11 +134,33 @@ impl<N: Number> Trials<'_, N> {
     }
 }
 
-/// Each output counts alike, whatever its unit and however well it can be told.
-fn badness(folds: &[Fold]) -> f64 {
-    let squares = |output: usize| -> f64 {
-        let sizes = folds.iter().flat_map(|fold| fold[output].sizes());
-        sizes.map(|size| size * size).sum()
+/// Whether one style with its folds is better than the best so far.
+fn is_better((style, folds): (Style, &[Fold]), (best, best_folds): (Style, &[Fold])) -> bool {
+    let lead = |measure: fn(&[f64]) -> f64| badness(best_folds, measure) - badness(folds, measure);
+    let squares = lead(|sizes| libm::log(sizes.iter().map(|size| size * size).sum()) / 2.0);
+    let typical = lead(|sizes| {
+        sizes
+            .iter()
+            .map(|size| libm::log(size.max(f64::MIN_POSITIVE)))
+            .sum::<f64>()
+            / sizes.len() as f64
+    });
+    match (style.takes_logarithms, best.takes_logarithms) {
+        // The squares are nearly all those of the largest values, and logarithms are for the rest.
+        (true, false) => typical > CLEAR_LEAD && squares > -CLEAR_LEAD,
+        (false, true) => false,
+        _ if best.has_slopes && !style.has_slopes => squares > CLEAR_LEAD / 2.0,
+        _ => squares > 0.0,
+    }
+}
+
+/// The mean over the outputs of a logarithmic `measure` of their errors' sizes. So each counts alike, whatever its
+/// unit and however well it can be told.
+fn badness(folds: &[Fold], measure: fn(&[f64]) -> f64) -> f64 {
+    let own = |output: usize| {
+        measure(&Vec::from_iter(
+            folds.iter().flat_map(|fold| fold[output].sizes()),
+        ))
     };
-    (0..folds[0].len()).map(squares).map(libm::log).sum()
+    (0..folds[0].len()).map(own).sum::<f64>() / folds[0].len() as f64
 }

@@ -1,0 +1,458 @@
+//! The pieces of work that solve a block of references from nothing, or from the factory's model.
+
+use super::calibration::Calibration;
+use super::refine::kept;
+use super::solver::{BLOCK, Block, Column, System, standard};
+use super::state::{Regressor, Values, settings};
+use super::work::BENDS_LOG2;
+use crate::error::Error;
+use crate::field::task::contract::Common;
+use crate::kernels::Number;
+use crate::math::{
+    Scaling, SoftFloat, divide, first, first_mut, pieces, pieces_mut, standard_limit,
+};
+use crate::network::Strips;
+use crate::pipeline::{Band, Domain, Line, Output, SPAN_TERMS, mean};
+
+/// The ridge of the first line, which only has to say which inputs matter.
+const FIRST_RIDGE: SoftFloat = SoftFloat::from_f32(0.3);
+/// log₂ of the ridges that are tried.
+pub const RIDGES_LOG2: [i32; 5] = [-15, -11, -7, -3, 1];
+/// That of one which leaves a factory model its offset and gain alone.
+pub const NO_LINE_LOG2: i32 = 12;
+/// Fewer references cannot show that a logarithm suits them, or that a factory model's slopes are wrong.
+const FEWEST_TO_CHOOSE: usize = 8;
+/// Either must be 2⁴ times as likely. This is twice the logarithm of that, in 256ths.
+const CLEARLY: i32 = 8 << 8;
+const TIE: i32 = 64;
+/// With fewer references, their errors say nothing against a factory's interval.
+const FEWEST_TO_JUDGE: usize = 4;
+/// The deviation of the first biases.
+const BIAS: SoftFloat = SoftFloat::from_f32(0.7);
+/// The first step of the particles. The later ones fall evenly.
+const FIRST_MOVE: SoftFloat = SoftFloat::from_f32(0.125);
+
+impl<N: Number> Regressor<'_, N> {
+    /// All the references if they fit a block, or else some that are spread over those which are not held out.
+    fn first_block(&self, common: &Common<'_, N, Values>, bend_log2: Option<i32>) -> Block {
+        let rows = common.store.labels().len();
+        let place = |index: usize| match rows > BLOCK {
+            true => kept(divide((index * rows) as u32, BLOCK as u32) as usize),
+            false => index,
+        };
+        let bend = bend_log2
+            .filter(|_| !self.has_factory)
+            .map(|log2| SoftFloat::ONE.shifted(log2));
+        Block::new(
+            &mut (0..rows.min(BLOCK)).map(place),
+            bend.unwrap_or(SoftFloat::ZERO),
+        )
+    }
+
+    /// Fills `errors` with what is left of an output's targets in this `band`, after their mean or the calibrated
+    /// factory model. Returns that calibration, in which a mean is an offset.
+    #[inline(never)]
+    fn first_errors(
+        &self,
+        rows: usize,
+        block: &Block,
+        (output, band): (usize, &Band),
+        errors: &mut Column,
+    ) -> Calibration {
+        let pair = |row: usize| {
+            let guess = self
+                .guesses
+                .get(row * self.outputs() + output)
+                .filter(|_| self.has_factory);
+            let guess = SoftFloat::from_f32(*guess.unwrap_or(&0.0));
+            [guess, band.target(self.value(row, output), guess)]
+        };
+        let factory = self
+            .factory
+            .outputs
+            .get(output)
+            .filter(|_| self.has_factory);
+        let calibration =
+            factory.map(|own| Calibration::fit((0..rows).map(pair), usual_margin(own)));
+        let Calibration { offset, gain } = calibration.unwrap_or(Calibration {
+            offset: SoftFloat::ZERO,
+            gain: SoftFloat::ZERO,
+        });
+        for (error, [guess, target]) in errors.iter_mut().zip(block.rows().map(pair)) {
+            *error = target - offset - gain * guess;
+        }
+        calibration.unwrap_or_else(|| {
+            let errors = first_mut(errors, block.len);
+            let offset = mean(errors.iter().copied());
+            errors.iter_mut().for_each(|error| *error = *error - offset);
+            Calibration { offset, gain }
+        })
+    }
+
+    /// Makes an output what [`first_errors`](Self::first_errors) took off its targets. The spans are the factory's, if any.
+    fn reset(&mut self, output: usize, Calibration { offset, gain }: Calibration) {
+        let (len, particles) = (
+            SPAN_TERMS + self.outputs(),
+            self.trainer.body.shape.particles,
+        );
+        let times = |own: f32| SoftFloat::from_f32(own) * gain;
+        for (own, factory) in pieces_mut(self.own.terms, len).zip(pieces(self.factory.terms, len)) {
+            if let Some((slope, &first)) = own
+                .get_mut(SPAN_TERMS + output)
+                .zip(factory.get(SPAN_TERMS + output))
+            {
+                *slope = times(first).to_f32();
+            }
+        }
+        if let Some((own, factory)) = self
+            .own
+            .outputs
+            .get_mut(output)
+            .zip(self.factory.outputs.get(output))
+        {
+            own.center = Output::bounded(offset + times(factory.center));
+            own.spread = Output::bounded(times(factory.spread));
+        }
+        self.heads
+            .iter_mut()
+            .skip(output * particles)
+            .take(particles)
+            .for_each(|head| *head = 0.0);
+    }
+
+    /// Solves every output anew. Each may first take logarithms, and then set its interval, if `concludes`.
+    #[inline(never)]
+    fn solve(
+        &mut self,
+        common: &Common<'_, N, Values>,
+        block: &Block,
+        ridge: SoftFloat,
+        concludes: bool,
+    ) {
+        let (rows, power) = (
+            common.store.labels().len(),
+            self.fill_gram(common, block, ridge),
+        );
+        let gram = core::mem::take(&mut self.gram);
+        let (system, mut errors) = (
+            System::new(gram, block, power, ridge),
+            [SoftFloat::ZERO; BLOCK],
+        );
+        for output in 0..self.outputs() {
+            let band = match concludes {
+                true => self.best_band(rows, block, output, &system).1,
+                false => self.own.bands.get(output).copied().unwrap_or(Band::PLAIN),
+            };
+            self.own
+                .bands
+                .iter_mut()
+                .skip(output)
+                .take(1)
+                .for_each(|own| *own = band);
+            let calibration = self.first_errors(rows, block, (output, &band), &mut errors);
+            self.reset(output, calibration);
+            let weights = first_mut(&mut errors, block.len);
+            system.solve(weights);
+            self.add(common, block, output, weights);
+            if concludes {
+                let (mut held, line) = ([[0.0; 2]; BLOCK], self.own.line(common.store.inputs()));
+                for (index, ((pair, row), &weight)) in
+                    held.iter_mut().zip(block.rows()).zip(&*weights).enumerate()
+                {
+                    let error = system.left_out(index, weight);
+                    let guess = band.target(self.value(row, output), SoftFloat::ZERO) - error;
+                    *pair = [
+                        guess,
+                        error / band.stretch(&line.place(common.store.row(row), output)),
+                    ]
+                    .map(SoftFloat::to_f32);
+                }
+                self.set_interval(output, first_mut(&mut held, block.len), calibration.gain);
+            }
+        }
+        self.gram = gram;
+        if !self.has_factory {
+            self.publish_heads();
+        }
+    }
+
+    /// The least misfit of an output, and the band that has it: its own, or that of its logarithms.
+    #[inline(never)]
+    fn best_band(
+        &self,
+        rows: usize,
+        block: &Block,
+        output: usize,
+        system: &System<'_>,
+    ) -> (i32, Band) {
+        let (own, mut errors) = (
+            self.own.bands.get(output).copied().unwrap_or(Band::PLAIN),
+            [SoftFloat::ZERO; BLOCK],
+        );
+        let mut misfit = |band: &Band| {
+            self.first_errors(rows, block, (output, band), &mut errors);
+            system.misfit(first_mut(&mut errors, block.len))
+        };
+        let plain = (misfit(&own), own);
+        if self.has_factory
+            || rows < FEWEST_TO_CHOOSE
+            || !own.allows_logarithms(self.column(rows, output))
+        {
+            return plain;
+        }
+        let band = Band {
+            domain: Domain::LOGARITHMIC,
+            ..own
+        };
+        let slopes = block
+            .rows()
+            .map(|row| SoftFloat::from_f32(self.value(row, output)).octaves());
+        let logarithmic = misfit(&band) + 2 * slopes.sum::<i32>() + CLEARLY;
+        if logarithmic < plain.0 {
+            (logarithmic, band)
+        } else {
+            plain
+        }
+    }
+
+    /// Fits an output's interval to the guesses and errors in `held`. A factory's, times this `gain`, is the least.
+    #[inline(never)]
+    pub(super) fn set_interval(&mut self, output: usize, held: &mut [[f32; 2]], gain: SoftFloat) {
+        let (count, particles) = (
+            SoftFloat::from_count(held.len()),
+            self.trainer.body.shape.particles,
+        );
+        let Some((own, band)) = self
+            .own
+            .outputs
+            .get_mut(output)
+            .zip(self.own.bands.get_mut(output))
+        else {
+            return;
+        };
+        let (first_band, mut margin) = (*band, SoftFloat::from_f32(band.fit(held)));
+        let mut flare = SoftFloat::from_f32(band.growth) * SoftFloat::from_f32(own.center).abs();
+        if let Some((first, factory)) = self
+            .factory
+            .outputs
+            .get(output)
+            .zip(self.factory.bands.get(output))
+            && self.has_factory
+        {
+            // The offset is itself in doubt.
+            let doubt = gain.abs() * (SoftFloat::ONE + SoftFloat::ONE / count).sqrt();
+            if held.len() < FEWEST_TO_JUDGE {
+                (*band, margin) = (first_band, SoftFloat::ZERO);
+            }
+            margin = margin
+                .max(SoftFloat::from_f32(first.margin) * doubt)
+                .max(SoftFloat::ONE.shifted(-100));
+            band.growth = SoftFloat::from_f32(band.growth)
+                .max(SoftFloat::from_f32(factory.growth))
+                .to_f32();
+            flare = SoftFloat::from_f32(factory.flare) * gain.abs();
+        } else {
+            if held.len() == 1 {
+                // One reference shows no error, and says nothing of the size of others.
+                margin = SoftFloat::from_f32(own.center).abs().max(SoftFloat::ONE);
+            }
+            // Outside the spans, the bends that the network has made are as doubtful as they are large.
+            let heads = self
+                .heads
+                .iter()
+                .skip(output * particles)
+                .take(particles)
+                .map(|&head| SoftFloat::from_f32(head));
+            flare = flare
+                + margin
+                + heads
+                    .fold(SoftFloat::ZERO, |sum, head| sum + head * head)
+                    .sqrt()
+                    .shifted(-1);
+        }
+        (own.margin, band.flare) = (Output::bounded(margin), flare.to_f32());
+    }
+
+    pub(super) fn start(&mut self, common: &mut Common<'_, N, Values>) -> Result<(), Error> {
+        let Common {
+            store,
+            novelty,
+            frontend,
+            plan,
+        } = common;
+        let (rows, inputs, outputs) = (store.labels().len(), store.inputs(), self.outputs());
+        novelty.store.classes = outputs;
+        novelty.store.discounts.fill(0);
+        novelty.store.fit(&store.examples(frontend.window));
+        self.trainer.restart(settings(plan))?;
+        self.trainer.scatter();
+        self.trainer.finish();
+
+        let (body, known) = (&mut self.trainer.body, novelty.store.view());
+        let limit = standard_limit(inputs)
+            .min(SoftFloat::from_f32(N::widest_limit(inputs)))
+            .to_f32();
+        self.own.terms.fill(0.0);
+        let each = body
+            .columns
+            .iter_mut()
+            .zip(pieces_mut(self.own.terms, SPAN_TERMS + outputs))
+            .zip(store.row(0));
+        for (input, ((column, terms), reading)) in each.enumerate() {
+            let [center, gain] = standard(&known, input).map(SoftFloat::to_f32);
+            *column = N::column(&Scaling {
+                center,
+                gain,
+                limit,
+                knee: 0.0,
+            });
+            terms
+                .iter_mut()
+                .take(1)
+                .for_each(|middle| *middle = reading.to_f32(0));
+        }
+        body.has_scaler = true;
+        Line::widen(self.own.terms, self.own.outputs, store.readings(), inputs);
+        for output in 0..outputs {
+            let (band, all) = (
+                Band::of(&|row| self.value(row, output), rows),
+                Output::fit(self.column(rows, output)),
+            );
+            if let Some((own, place)) = self
+                .own
+                .outputs
+                .get_mut(output)
+                .zip(self.own.bands.get_mut(output))
+            {
+                // Until errors have been measured, an interval holds most of the values themselves.
+                let margin = SoftFloat::from_f32(all.spread)
+                    .shifted(1)
+                    .max(SoftFloat::from_f32(all.center).abs().shifted(-4));
+                own.margin = Output::bounded(margin.max(SoftFloat::ONE.shifted(-100)));
+                *place = Band {
+                    flare: own.margin,
+                    ..band
+                };
+            }
+        }
+        self.solve(common, &self.first_block(common, None), FIRST_RIDGE, false);
+        self.stretch_particles(common);
+        Ok(())
+    }
+
+    /// Stretches the particles along the inputs that the line leans on, and keeps their mean square at 1.
+    fn stretch_particles(&mut self, common: &Common<'_, N, Values>) {
+        let (known, inputs) = (common.novelty.store.view(), common.store.inputs());
+        let leanings = pieces(self.own.terms, SPAN_TERMS + self.outputs())
+            .take(inputs)
+            .enumerate()
+            .map(|(input, terms)| {
+                let slopes = terms.iter().skip(SPAN_TERMS).zip(&*self.own.outputs);
+                let sizes = slopes.map(|(&slope, own)| {
+                    SoftFloat::from_f32(slope).abs() / SoftFloat::from_f32(own.margin)
+                });
+                mean(sizes) / standard(&known, input)[1]
+            });
+        let least = (mean(leanings.clone()) * const { SoftFloat::from_f32(0.1) })
+            .max(SoftFloat::ONE.shifted(-40));
+        let leanings = leanings.map(|own| own + least);
+        let usual = mean(leanings.clone().map(|own| own * own)).sqrt();
+        let body = &mut self.trainer.body;
+        for (coordinate, factor) in leanings.map(|own| own / usual).chain([BIAS]).enumerate() {
+            for strip in Strips::new(body.rows, &body.shape, 0) {
+                for weight in strip
+                    .weights
+                    .get_mut(coordinate)
+                    .into_iter()
+                    .flat_map(|row| row.iter_mut())
+                {
+                    *weight = N::from_soft_float(weight.to_soft_float() * factor);
+                }
+            }
+        }
+    }
+
+    /// Tries each ridge with the network's variance that has this `index`, by the marginal likelihood.
+    pub(super) fn search(&mut self, common: &Common<'_, N, Values>, index: usize) {
+        let (rows, bend_log2) = (
+            common.store.labels().len(),
+            BENDS_LOG2[index % BENDS_LOG2.len()],
+        );
+        let block = self.first_block(common, Some(bend_log2));
+        let stiffest = if self.has_factory {
+            NO_LINE_LOG2
+        } else {
+            RIDGES_LOG2[RIDGES_LOG2.len() - 1]
+        };
+        let power = self.fill_gram(common, &block, SoftFloat::ONE.shifted(stiffest));
+        let (gram, mut best) = (core::mem::take(&mut self.gram), self.progress);
+        if index == 0 {
+            best.misfit = i32::MAX;
+        }
+        let tried = first(
+            &RIDGES_LOG2,
+            if self.has_factory && rows < FEWEST_TO_CHOOSE {
+                0
+            } else {
+                usize::MAX
+            },
+        );
+        for &ridge_log2 in tried
+            .iter()
+            .chain(self.has_factory.then_some(&NO_LINE_LOG2))
+        {
+            let system = System::new(gram, &block, power, SoftFloat::ONE.shifted(ridge_log2));
+            let misfits =
+                (0..self.outputs()).map(|output| self.best_band(rows, &block, output, &system).0);
+            // Slopes that only explain a little of a factory model's errors have followed a drift, and will not last.
+            let halved = CLEARLY + ((block.len as i32) << 8);
+            let misfit = misfits.sum::<i32>() - i32::from(ridge_log2 == NO_LINE_LOG2) * halved;
+            // In a tie, as two references give, the line through them wins.
+            if misfit.saturating_add(TIE) < best.misfit {
+                (best.misfit, best.ridge_log2, best.bend_log2) = (misfit, ridge_log2, bend_log2);
+            }
+        }
+        (self.gram, self.progress) = (gram, best);
+    }
+
+    pub(super) fn adopt(&mut self, common: &Common<'_, N, Values>) {
+        if self.has_factory {
+            self.own.copy_from(&self.factory);
+        }
+        let block = self.first_block(common, Some(self.progress.bend_log2));
+        self.solve(
+            common,
+            &block,
+            SoftFloat::ONE.shifted(self.progress.ridge_log2),
+            true,
+        );
+        Line::widen(
+            self.own.terms,
+            self.own.outputs,
+            common.store.readings(),
+            common.store.inputs(),
+        );
+    }
+
+    /// Takes this `step` of that many `moves`.
+    pub(super) fn take_move(&mut self, common: &Common<'_, N, Values>, step: u32, moves: u32) {
+        let block = self.first_block(common, Some(self.progress.bend_log2));
+        self.activate(common, &block);
+        self.move_particles(
+            &block,
+            FIRST_MOVE * SoftFloat::from_count(moves.saturating_sub(step) as usize)
+                / SoftFloat::from_count(moves as usize),
+        );
+        self.solve(
+            common,
+            &block,
+            SoftFloat::ONE.shifted(self.progress.ridge_log2),
+            false,
+        );
+    }
+}
+
+/// A factory's margin, or a little of its spread if it has none.
+fn usual_margin(output: &Output) -> SoftFloat {
+    SoftFloat::from_f32(output.margin).max(SoftFloat::from_f32(output.spread).abs().shifted(-8))
+}
