@@ -179,6 +179,55 @@ unsafe fn push<N: Number>(
     }
 }
 
+/// Takes a block of whole rows, for less work a row. It stops at the end of a window, moves `*readings` past
+/// those that it took, and lowers `*count` by their number. So call it until `*count` is 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_window_push_rows_f32(
+    window: *mut Window,
+    readings: *mut *const f32,
+    count: *mut usize,
+    features: *mut *const f32,
+) -> Status {
+    // SAFETY: *handles* for `window`; *counts* for the rest; *overlap*.
+    unsafe { push_rows::<f32>(window, readings, count, features) }
+}
+
+/// The same for i16.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn mfld_window_push_rows_i16(
+    window: *mut Window,
+    readings: *mut *const i16,
+    count: *mut usize,
+    features: *mut *const i16,
+) -> Status {
+    // SAFETY: *handles* for `window`; *counts* for the rest; *overlap*.
+    unsafe { push_rows::<i16>(window, readings, count, features) }
+}
+
+unsafe fn push_rows<N: Number>(
+    window: *mut Window,
+    readings: *mut *const N,
+    count: *mut usize,
+    features: *mut *const N,
+) -> Status {
+    // SAFETY: *handles* for `window`; *counts* for the rest, and for what `readings` points to; *overlap*.
+    unsafe {
+        handle::with(window, |any| {
+            let window: &mut mfld::field::Window<'_, N> = handle::typed(any)?;
+            let features = pointer::output(features)?;
+            pointer::check(readings, 1).and(pointer::check(count, 1))?;
+            let mut rest = pointer::values(*readings, *count)?;
+            features.write(
+                window
+                    .push_rows(&mut rest)?
+                    .map_or(ptr::null(), <[N]>::as_ptr),
+            );
+            (*readings, *count) = (rest.as_ptr(), rest.len());
+            Ok(())
+        })
+    }
+}
+
 /// Drops the rows so far, and makes windows `rows` long from now on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_window_restart(window: *mut Window, rows: usize) -> Status {

@@ -309,6 +309,44 @@ pub struct Ceilings {
     pub stack_bytes: usize,
 }
 
+/// A learner's call that the `calls` image marks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LearnerCall {
+    /// `Model::classify`.
+    Classify,
+    /// A classifier's `predict`.
+    Predict,
+    /// Its `teach`.
+    Teach,
+    /// Its `work`, from a full store until it rests.
+    Learn,
+    /// A gauge's `work`, likewise.
+    Calibrate,
+    /// Its `estimate`.
+    Estimate,
+    /// A detector's `teach`, past its first thousand rows.
+    Observe,
+    /// Its `predict`.
+    Detect,
+    /// Its `watch`, which is that and the monitor of drift.
+    Watch,
+}
+
+/// The request to the `calls` image. The reply is how many calls it marked.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Calling {
+    pub call: LearnerCall,
+    pub is_float: bool,
+    pub inputs: usize,
+    pub classes: u16,
+    pub particles: usize,
+}
+
+impl Calling {
+    /// The examples, references or centres that a learner keeps.
+    pub const KEPT: usize = 32;
+}
+
 /// What the `jobs` image found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct JobsOutcome {

@@ -167,7 +167,7 @@ fn integer_features_and_streams_link_no_soft_float_routine() {
 #[test]
 fn an_integer_gauge_links_no_soft_float_routine() {
     let image = Image::build(board("microbit"), "gauge_integer", &[]).unwrap();
-    assert!(!routines(&image, |name| name.contains("to_errors")).is_empty());
+    assert!(!routines(&image, |name| name.contains("cholesky")).is_empty());
     assert_eq!(routines(&image, is_f32_routine), [""; 0]);
 }
 

@@ -137,7 +137,10 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
         monitor: &mut Monitor<'_>,
         example: &[N],
     ) -> Result<T::Answer<'_, N>, FieldError> {
-        let (model, scratch) = self.model_and_scratch(false)?;
+        let (mut model, scratch) = self.model_and_scratch(false)?;
+        if model.classes() == 1 {
+            model.stages.known = model.known.around(example);
+        }
         let answer = T::answer(&model, example, scratch)?;
         let (Answer { best, .. }, _) = T::summary(&answer, 0);
         monitor.observe(&model.known, best, example)?;

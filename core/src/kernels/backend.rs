@@ -6,6 +6,8 @@
 use core::fmt;
 
 use super::portable::Scalar;
+use super::signal::{FloatSignal, IntegerSignal, Signal};
+use super::sums::{FloatSums, IntegerSums, Sums};
 use super::{Forward, Kernels};
 use crate::math::{Arithmetic, NumberKind};
 
@@ -30,6 +32,10 @@ pub trait Number: Arithmetic {
     const MAX_BATCH: usize;
     /// The largest output scale R.
     const MAX_SCALE: f32;
+    #[doc(hidden)]
+    type Sums: Sums<Self>;
+    #[doc(hidden)]
+    type Signal: Signal<Self, Self::Sums>;
     #[doc(hidden)]
     const SCALAR: &'static dyn Kernels<Self>;
 
@@ -76,6 +82,8 @@ impl Number for f32 {
     const MAX_PARTICLES: usize = 1 << 20;
     const MAX_BATCH: usize = 1 << 24;
     const MAX_SCALE: f32 = 1e4;
+    type Sums = FloatSums;
+    type Signal = FloatSignal;
     const SCALAR: &'static dyn Kernels<Self> = &Scalar;
 
     best_of! {
@@ -96,6 +104,8 @@ impl Number for i16 {
     const MAX_PARTICLES: usize = 1 << 14;
     const MAX_BATCH: usize = 256;
     const MAX_SCALE: f32 = 128.0;
+    type Sums = IntegerSums;
+    type Signal = IntegerSignal;
     const SCALAR: &'static dyn Kernels<Self> = &Scalar;
 
     best_of! {

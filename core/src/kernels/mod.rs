@@ -9,12 +9,14 @@
 //! | `product.rs` | Multiply a matrix by rows. The forward pass and the gradient both use them |
 //! | `elementwise.rs` | Touch each value once: the scaler, tanh and the scores |
 //! | `update.rs` | Move the weights by their gradient, decay and noise |
+//! | `signal.rs`, if any | Sum and transform a window, as [`signal`] says |
 //!
 //! [`adapters`] makes a folder's loops into safe kernels, and [`backend`] picks the fastest kernels
 //! that the processor runs. `build.rs` turns the Cargo features into the `cfg` flags below.
 
 mod adapters;
 mod backend;
+mod channel;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod contract;
@@ -23,6 +25,8 @@ pub mod portable;
 #[cfg(tuned_i16)]
 mod quads;
 mod row;
+mod signal;
+mod sums;
 
 #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
 mod aarch64;
@@ -44,5 +48,8 @@ use riscv as processor;
 use x86 as processor;
 
 pub use backend::{Backend, Number, assume_riscv_vectors};
+pub use channel::Channel;
 pub use contract::{Forward, Kernels, Lookup, TILE};
 pub use row::Row;
+pub use signal::Signal;
+pub use sums::{RUN_ROWS, Sums};

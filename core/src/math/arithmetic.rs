@@ -76,6 +76,8 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     fn to_soft_float(self) -> SoftFloat;
     /// The nearest value, with its binary point ignored.
     fn from_soft_float(value: SoftFloat) -> Self;
+    /// Saturating.
+    fn from_int(value: i32) -> Self;
     /// The value that `self` stands for, given its bits after the point.
     fn to_f32(self, point: i32) -> f32;
     /// The inverse of `to_f32`, saturating.
@@ -84,6 +86,7 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     fn to_fixed(self, point: i32) -> i32;
     /// Whether the value is finite and small enough for a reading or a particle.
     fn is_sound(self) -> bool;
+    fn are_sound(values: &[Self]) -> bool;
     /// A word that sorts as the number does.
     fn sort_key(self) -> u32;
     fn from_sort_key(key: u32) -> Self;
@@ -92,6 +95,8 @@ pub trait Arithmetic: Pod + Default + PartialOrd + Debug + Send + Sync {
     fn offset(self, origin: Self) -> Self::Accumulator;
     /// The inverse of [`offset`](Self::offset), to nearest.
     fn moved(self, offset: Self::Accumulator) -> Self;
+    /// The mean of `count` readings, whose `offsets` from `self` have this sum.
+    fn mean(self, offsets: <Self::Accumulator as Accumulator>::Total, count: usize) -> Self;
     /// Saturating.
     fn plus(self, other: Self) -> Self;
     /// Saturating.
@@ -168,7 +173,7 @@ pub trait Wide: Pod + Default + PartialOrd + Debug + Send + Sync + AddAssign + I
 /// Refuses readings that are not sound, or not as many as `expected`.
 pub fn check_readings<N: Arithmetic>(readings: &[N], expected: usize) -> Result<(), Error> {
     Quantity::Inputs.equal(readings.len(), expected)?;
-    Error::Reading.unless(readings.iter().all(|reading| reading.is_sound()))
+    Error::Reading.unless(N::are_sound(readings))
 }
 
 /// Swaps between this processor's byte order and little-endian.

@@ -33,14 +33,27 @@ const fn long_division(mut rest: u32, whole: u32) -> u32 {
 /// ⌊`part`·2^`bits`/`whole`⌋, which must fit. `whole` is from 1 to 2³¹.
 #[inline(never)]
 pub const fn quotient(part: u32, whole: u32, bits: i32) -> u32 {
-    let (mut quotient, mut bit) = (divide(part, whole), 1 << bits);
-    let mut rest = part - quotient * whole;
-    quotient <<= bits;
-    while bit > 1 {
-        (bit, rest) = (bit >> 1, rest << 1);
-        if rest >= whole {
-            (quotient, rest) = (quotient + bit, rest - whole);
-        }
+    let mut quotient = divide(part, whole);
+    let (mut rest, mut left) = (part - quotient * whole, bits as u32);
+    // As many bits at once as the remainder has room for. A Cortex-M0 divides bit by bit anyway.
+    let room = if cfg!(armv6m) {
+        1
+    } else {
+        (whole - 1).leading_zeros()
+    };
+    while left > 0 {
+        let step = if left < room { left } else { room };
+        rest = rest.wrapping_shl(step);
+        let digit = if cfg!(armv6m) {
+            (rest >= whole) as u32
+        } else {
+            divide(rest, whole)
+        };
+        (quotient, rest, left) = (
+            quotient.wrapping_shl(step) + digit,
+            rest - digit * whole,
+            left - step,
+        );
     }
     quotient
 }

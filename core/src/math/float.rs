@@ -89,6 +89,11 @@ impl Arithmetic for f32 {
         value.to_f32()
     }
 
+    #[inline]
+    fn from_int(value: i32) -> Self {
+        value as Self
+    }
+
     fn to_f32(self, _point: i32) -> f32 {
         self
     }
@@ -111,6 +116,14 @@ impl Arithmetic for f32 {
         self.abs().to_bits() <= MAX_READING.to_bits()
     }
 
+    #[inline]
+    fn are_sound(values: &[Self]) -> bool {
+        let largest = values
+            .iter()
+            .fold(0, |largest, value| (value.to_bits() << 1).max(largest));
+        largest <= MAX_READING.to_bits() << 1
+    }
+
     fn sort_key(self) -> u32 {
         let bits = self.to_bits();
         bits ^ ((bits as i32 >> 31) as u32 | 1 << 31)
@@ -127,6 +140,11 @@ impl Arithmetic for f32 {
 
     fn moved(self, offset: f32) -> Self {
         self + offset
+    }
+
+    #[inline]
+    fn mean(self, offsets: f32, count: usize) -> Self {
+        reading(self + offsets.per(count as u32))
     }
 
     fn plus(self, other: Self) -> Self {
@@ -277,6 +295,16 @@ impl Arithmetic for f32 {
             let smaller = exp(-score.abs() * gain);
             *score = (if *score < 0.0 { smaller } else { 1.0 }) * (1.0 / (1.0 + smaller));
         }
+    }
+}
+
+/// The nearest sound reading to a `value`. A step can be twice the largest, but a feature must be a reading too.
+#[inline]
+pub fn reading(value: f32) -> f32 {
+    if value.is_sound() {
+        value
+    } else {
+        MAX_READING.copysign(value)
     }
 }
 

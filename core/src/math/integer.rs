@@ -18,8 +18,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::halving::{capped_product, fade, halve};
 use super::{
-    Accumulator, Arithmetic, Fixed, Formats, GOLDEN, LANES, MAX_RATIO, Scaling, SoftFloat, Wide,
-    divide, quotient,
+    Accumulator, Arithmetic, Fixed, Formats, GOLDEN, LANES, Long, MAX_RATIO, Scaling, SoftFloat,
+    Wide, divide, quotient,
 };
 
 pub const INPUT_BITS: i32 = 8;
@@ -167,6 +167,11 @@ impl Arithmetic for i16 {
         saturate(value.round())
     }
 
+    #[inline]
+    fn from_int(value: i32) -> Self {
+        saturate(value)
+    }
+
     fn to_f32(self, point: i32) -> f32 {
         float(self.into(), point)
     }
@@ -181,6 +186,10 @@ impl Arithmetic for i16 {
     }
 
     fn is_sound(self) -> bool {
+        true
+    }
+
+    fn are_sound(_: &[Self]) -> bool {
         true
     }
 
@@ -199,6 +208,14 @@ impl Arithmetic for i16 {
 
     fn moved(self, offset: Fixed) -> Self {
         saturate(i32::from(self) + round_shift(offset.0, Fixed::BITS))
+    }
+
+    #[inline]
+    fn mean(self, offsets: Long, count: usize) -> Self {
+        mean(
+            (offsets.0 >> Fixed::BITS) + i64::from(self) * i64::from(count as i32),
+            count,
+        )
     }
 
     fn plus(self, other: Self) -> Self {
@@ -418,6 +435,18 @@ impl Arithmetic for i16 {
             *score = divide(own << UNIT_BITS, LARGER + smaller) as i16;
         }
     }
+}
+
+/// `sum`/`count` to nearest and saturating, or 0 if `count` is. Halves round away from zero.
+#[inline(never)]
+pub fn mean(sum: i64, count: usize) -> i16 {
+    saturate(match i32::try_from(sum) {
+        Ok(sum) => {
+            let size = divide(sum.unsigned_abs() + count as u32 / 2, count as u32) as i32;
+            if sum < 0 { size.wrapping_neg() } else { size }
+        }
+        Err(_) => (SoftFloat::new(sum, 0) / SoftFloat::from_count(count)).round(),
+    })
 }
 
 /// The size of an [`Arithmetic::gap`].

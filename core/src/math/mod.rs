@@ -12,6 +12,7 @@ mod matrix;
 mod random;
 mod scaling;
 mod soft_float;
+pub mod twiddles;
 
 pub use accumulator::*;
 pub use arena::*;
@@ -20,7 +21,7 @@ pub use division::{divide, quotient};
 pub use matrix::Matrix;
 pub use random::*;
 pub use scaling::*;
-pub use soft_float::SoftFloat;
+pub use soft_float::{SoftFloat, octaves};
 
 /// Whether `$test` holds for each `$item` of a slice. It is `Iterator::all` for a `const fn`.
 macro_rules! all {

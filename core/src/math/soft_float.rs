@@ -7,6 +7,8 @@
 use core::cmp::Ordering;
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
+use super::divide;
+
 const MANTISSA_BITS: i32 = 30;
 /// Far below any other exponent, so that zero needs no special case when exponents are aligned.
 const ZERO_EXPONENT: i32 = -(1 << 29);
@@ -51,7 +53,21 @@ impl SoftFloat {
 
     #[inline(never)]
     pub const fn from_int(value: i32) -> Self {
-        Self::new(value as i64, 0)
+        Self::normal(value.unsigned_abs(), value >> 31, 0)
+    }
+
+    /// `size` × 2^`exponent`, which is negative if `sign` is −1 and not 0.
+    #[inline(always)]
+    const fn normal(size: u32, sign: i32, exponent: i32) -> Self {
+        if size == 0 {
+            return Self::ZERO;
+        }
+        let zeros = size.leading_zeros();
+        let top = (size << zeros >> (32 - MANTISSA_BITS)) as i32;
+        Self {
+            mantissa: (top ^ sign) - sign,
+            exponent: exponent + 32 - MANTISSA_BITS - zeros as i32,
+        }
     }
 
     #[inline(never)]
@@ -140,19 +156,26 @@ impl SoftFloat {
     #[inline(never)]
     pub const fn sqrt(self) -> Self {
         let shift = MANTISSA_BITS - (self.exponent & 1);
-        // Digit by digit, from the top of `mantissa << shift`: `u64::isqrt` would bring in a table.
-        // Until the last round the root is under 2²⁹ and the rest at most twice that, so all fits.
-        let mut digits = self.mantissa.unsigned_abs() << (shift + 32 - 2 * MANTISSA_BITS);
-        let (mut root, mut rest) = (0_u32, 0_u32);
-        while self.mantissa != 0 && root >> (MANTISSA_BITS - 1) == 0 {
-            (rest, digits) = (rest << 2 | digits >> 30, digits << 2);
-            let trial = root << 2 | 1;
-            root <<= 1;
-            if rest >= trial {
-                (root, rest) = (root | 1, rest - trial);
-            }
+        if self.mantissa == 0 {
+            return Self::ZERO;
         }
-        Self::new(root as i64, (self.exponent - shift) / 2)
+        // Three of Newton's steps give the root of the top word of `mantissa << shift`, and its remainder
+        // gives 14 bits more. `u64::isqrt` would bring in a table.
+        let top = self.mantissa.unsigned_abs() << (shift - 28);
+        let (mut high, mut step) = ((top >> 17) + (1 << 15), 0);
+        while step < 3 {
+            high = (high + divide(top, high)) / 2;
+            (high, step) = (high - (high >> 16), step + 1);
+        }
+        high -= (high * high > top) as u32;
+        let rest = (top - high * high) << 14;
+        let low = divide(rest, 2 * high);
+        let is_over = (rest - low * 2 * high) << 14 < low * low;
+        let root = (high << 14) + low - is_over as u32;
+        Self {
+            mantissa: root as i32,
+            exponent: (self.exponent - shift) / 2,
+        }
     }
 
     /// The natural logarithm of the magnitude, to about 24 bits after the point.
@@ -186,10 +209,10 @@ impl SoftFloat {
         if self.log2() < -4096 {
             return -4096 << 8;
         }
-        // log₂(1 + f) is about f + f(1 − f)(0.4229 − 0.1563f), here with 14 bits after the point.
-        let f = (self.mantissa.abs() >> (MANTISSA_BITS - 15)) - (1 << 14);
-        let bulge = (((f * ((1 << 14) - f)) >> 14) * (6929 - ((2561 * f) >> 14))) >> 14;
-        (self.log2() << 8) + ((f + bulge + 32) >> 6)
+        octaves(
+            self.log2(),
+            self.mantissa.unsigned_abs() << (32 - MANTISSA_BITS),
+        )
     }
 
     /// `self / divisor` in a constant. Dividing by zero gives zero.
@@ -202,18 +225,19 @@ impl SoftFloat {
         if rest == 0 || by == 0 {
             return Self::ZERO;
         }
-        // Bit by bit: a 64-bit division would bring in a large routine, and a Cortex-M0 has none.
-        let (mut quotient, is_smaller) = (0_u32, (rest < by) as i32);
+        let (mut quotient, is_smaller) = (0, (rest < by) as i32);
         rest <<= is_smaller;
         if by.is_power_of_two() {
             quotient = rest;
-        }
-        while quotient >> (MANTISSA_BITS - 1) == 0 {
-            quotient <<= 1;
-            if rest >= by {
-                (quotient, rest) = (quotient + 1, rest - by);
+        } else {
+            // A 64-bit division would bring in a large routine. Each digit may be 1 short, which the next makes up.
+            let mut digits = [9, 10, 10].as_slice();
+            while let [bits, later @ ..] = digits {
+                let digit = divide(rest, (by >> *bits) + 1);
+                rest = (rest << *bits).wrapping_sub(digit.wrapping_mul(by));
+                (quotient, digits) = ((quotient << *bits) + digit, later);
             }
-            rest <<= 1;
+            quotient += (rest >= by) as u32;
         }
         let exponent = self.exponent - divisor.exponent - is_smaller - (MANTISSA_BITS - 1);
         let (size, is_negative) = (quotient as i32, (self.mantissa ^ divisor.mantissa) < 0);
@@ -222,6 +246,15 @@ impl SoftFloat {
             exponent,
         }
     }
+}
+
+/// log₂ in 256ths of a number whose leading 1, at the top of these `digits`, stands for 2^`log2`.
+#[inline(always)]
+pub const fn octaves(log2: i32, digits: u32) -> i32 {
+    // log₂(1 + f) is about f + f(1 − f)(0.4229 − 0.1563f), here with 14 bits after the point.
+    let f = (digits << 1 >> 18) as i32;
+    let bulge = (((f * ((1 << 14) - f)) >> 14) * (6929 - ((2561 * f) >> 14))) >> 14;
+    (log2 << 8) + ((f + bulge + 32) >> 6)
 }
 
 impl Add for SoftFloat {
@@ -238,10 +271,14 @@ impl Add for SoftFloat {
         if gap > 32 {
             return large;
         }
-        Self::new(
-            (i64::from(large.mantissa) << gap) + i64::from(small.mantissa),
-            small.exponent,
-        )
+        // The exact sum, cut towards zero. With the larger made positive and one guard bit, a word holds it.
+        let mut sign = large.mantissa >> 31;
+        let other = ((small.mantissa ^ sign) - sign) << 1 >> gap.min(31);
+        let mut size = (large.mantissa.unsigned_abs() << 1).wrapping_add_signed(other);
+        if other & (size as i32) < 0 {
+            (size, sign) = (size.wrapping_neg(), !sign);
+        }
+        Self::normal(size, sign, large.exponent - 1)
     }
 }
 
@@ -311,8 +348,12 @@ impl Div for SoftFloat {
 }
 
 impl Ord for SoftFloat {
+    #[inline(never)]
     fn cmp(&self, other: &Self) -> Ordering {
-        (*self - *other).mantissa.cmp(&0)
+        let sign = self.mantissa.signum();
+        let sizes =
+            (sign * self.exponent, self.mantissa).cmp(&(sign * other.exponent, other.mantissa));
+        sign.cmp(&other.mantissa.signum()).then(sizes)
     }
 }
 
@@ -372,7 +413,7 @@ mod tests {
     fn roots_products_and_quotients_are_rounded_down_from_the_exact_ones() {
         let some = || {
             ((1_u64 << 29)..(1 << 30))
-                .step_by(1_234_567)
+                .step_by(334_567)
                 .chain([(1 << 30) - 1])
         };
         for a in some() {
@@ -387,6 +428,24 @@ mod tests {
                     exact
                 );
                 assert_eq!(top_by_halves(a as u32, b as u32) as u64, (a * b) >> 29);
+            }
+        }
+    }
+
+    #[test]
+    fn sums_are_cut_from_the_exact_ones() {
+        let some = || {
+            [1 << 29, (1 << 29) + 1, 777_777_777, (1 << 30) - 1]
+                .into_iter()
+                .flat_map(|size: i64| [size, -size])
+        };
+        for (a, gap) in some().flat_map(|a| (0..=32).map(move |gap| (a, gap))) {
+            for b in some() {
+                let (large, small) = (SoftFloat::new(a, gap), SoftFloat::new(b, 0));
+                assert_eq!(
+                    [large + small, small + large],
+                    [SoftFloat::new((a << gap) + b, 0); 2]
+                );
             }
         }
     }

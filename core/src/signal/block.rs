@@ -1,7 +1,7 @@
 //! What a family is handed of a window.
 
-use crate::kernels::Number;
-use crate::math::{Accumulator, Arithmetic, pieces};
+use crate::kernels::{Channel, Number};
+use crate::math::{Accumulator, Arithmetic};
 
 pub type AccumulatorOf<N> = <N as Arithmetic>::Accumulator;
 pub type TotalOf<N> = <AccumulatorOf<N> as Accumulator>::Total;
@@ -16,7 +16,7 @@ pub struct Size {
     pub stride: u8,
 }
 
-/// Some consecutive rows of a window.
+/// Some consecutive rows of a window, within one run of [`RUN_ROWS`](crate::kernels::RUN_ROWS).
 #[derive(Clone, Copy, Debug)]
 pub struct Block<'a, N> {
     pub size: Size,
@@ -33,22 +33,14 @@ pub struct Block<'a, N> {
 }
 
 impl<'a, N: Number> Block<'a, N> {
-    /// The most rows, so that a block's sum of `i16` differences fits 30 bits.
-    pub const MAX_ROWS: usize = 4096;
-
     #[inline(always)]
-    pub fn each_row(&self) -> impl Iterator<Item = &'a [N]> + use<'a, N> {
-        pieces(self.readings, self.size.channels)
-    }
-
-    #[inline(always)]
-    pub fn column(&self, channel: usize) -> impl Iterator<Item = N> + use<'a, N> {
-        let (readings, stride, mut place) = (self.readings, self.size.channels, channel);
-        core::iter::from_fn(move || {
-            let reading = *readings.get(place)?;
-            place += stride;
-            Some(reading)
-        })
+    pub fn column(&self, channel: usize) -> Channel<'a, N> {
+        Channel::new(
+            self.readings,
+            self.count as u16,
+            self.size.channels as u16,
+            channel,
+        )
     }
 
     #[inline(always)]

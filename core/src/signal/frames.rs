@@ -1,9 +1,9 @@
 //! Cuts a window into frames that overlap by half, and gives their spectra to the families that want them.
 
 use super::block::{AccumulatorOf, Block, Size, TotalOf};
-use super::fft;
-use crate::kernels::Number;
-use crate::math::{Accumulator, SoftFloat, TURN_BITS, Total, carve, divide, pieces_mut, words};
+use crate::kernels::portable::fft;
+use crate::kernels::{Number, Signal};
+use crate::math::{Accumulator, SoftFloat, TURN_BITS, carve, divide, pieces_mut, words};
 
 const SHORTEST_LOG2: u32 = 3;
 const LENGTHS: usize = 6;
@@ -100,22 +100,17 @@ pub struct Spectrum<'a, N: Number> {
 }
 
 impl<N: Number> Spectrum<'_, N> {
-    /// The power of each band. A sine of size A that fills one bin gives that (A·len/2)².
+    /// Adds each band's power to its sum.
     #[inline(always)]
-    pub fn powers(&self, edges: &[u8]) -> impl Iterator<Item = SoftFloat> {
-        let power = |sum: TotalOf<N>, &[re, im]: &[N::Accumulator; 2]| {
-            sum + re.product(re) + im.product(im)
-        };
-        edges.array_windows().map(move |&[start, end]| {
-            let bins = self.bins.get(start.into()..end.into()).unwrap_or(&[]);
-            bins.iter().fold(Default::default(), power).soft_float()
-        })
+    pub fn add_powers(&self, edges: &[u8], sums: &mut [TotalOf<N>]) {
+        N::Signal::add_powers(self.bins, edges, sums);
     }
 }
 
-/// From a band's power, summed over this many `frames`, to the square of the size of a sine that has it.
-pub fn mean_square(size: Size, power: SoftFloat, frames: usize) -> SoftFloat {
-    power.shifted(2 - 2 * log2_len(size) as i32) / SoftFloat::from_count(frames)
+/// The factor from a band's power, summed over this many `frames`, to the square of the size of a sine that has it.
+pub fn share<N: Number>(size: Size, frames: usize) -> SoftFloat {
+    SoftFloat::ONE.shifted(-fft::gain_log2::<N::Accumulator>(log2_len(size)))
+        / SoftFloat::from_count(frames)
 }
 
 /// [`add`] for a stride of more than one row.
@@ -177,18 +172,21 @@ pub fn add<N: Number>(
         let end = ((rest.seen | (half - 1)) + 1).max(len);
         let taken = rest.take_until(end);
         for (channel, ring) in pieces_mut(rings, len).enumerate() {
-            let places = ring.iter_mut().skip(taken.seen & (len - 1));
-            places
-                .zip(taken.column(channel))
-                .for_each(|(to, from)| *to = from);
+            let places = ring.get_mut(taken.seen & (len - 1)..).unwrap_or_default();
+            taken.column(channel).copy_to(places);
             if rest.seen == rest.rows
                 && let Some([last, padding @ ..]) = ring.get_mut(rest.rows.wrapping_sub(1)..)
             {
                 padding.fill(*last);
             }
             if rest.seen == end || (rest.seen == rest.rows && end == len) {
-                taper(ring, end & half, log2, bins.as_flattened_mut());
-                fft::real(bins, log2);
+                let (front, back) = ring.split_at(ring.len() / 2);
+                let (early, late) = if end & half == 0 {
+                    (front, back)
+                } else {
+                    (back, front)
+                };
+                fft::powers::<N, _, N::Signal>(early, late, log2, bins);
                 hear(&Spectrum {
                     size,
                     channel,
@@ -198,30 +196,5 @@ pub fn add<N: Number>(
                 });
             }
         }
-    }
-}
-
-/// Writes the frame that starts at `oldest` in `ring`, less its mean and under a Hann window.
-#[inline(never)]
-fn taper<N: Number>(ring: &[N], oldest: usize, log2: u32, frame: &mut [N::Accumulator]) {
-    let half = ring.len() / 2;
-    let (early, late) = match (ring.split_at(half), oldest) {
-        (halves, 0) => halves,
-        ((late, early), _) => (early, late),
-    };
-    let origin = early.first().copied().unwrap_or(N::ZERO);
-    let sum = |sum: N::Accumulator, reading: &N| sum + reading.offset(origin);
-    let mean = late
-        .iter()
-        .fold(early.iter().fold(Default::default(), sum), sum)
-        .halved(log2);
-    let Some((front, back)) = frame.split_at_mut_checked(half) else {
-        return;
-    };
-    let halves = front.iter_mut().zip(back).zip(early.iter().zip(late));
-    for (index, ((front, back), (early, late))) in halves.enumerate() {
-        let rise = ((1 << TURN_BITS) - fft::cosine(index * fft::TURN.wrapping_shr(log2))) >> 1;
-        *front = (early.offset(origin) - mean).turned(rise);
-        *back = (late.offset(origin) - mean).turned((1 << TURN_BITS) - rise);
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use crate::kernels::Number;
-use crate::math::{Accumulator, MAX_READING, SoftFloat};
+use crate::math::{Accumulator, SoftFloat};
 
 /// One of a window's features. It prints as its name within its channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,24 +64,9 @@ impl fmt::Display for Input {
     }
 }
 
-/// A step can be twice the largest reading, but a feature must be a reading too.
-#[inline(never)]
-pub fn narrow<N: Number>(value: SoftFloat) -> N {
-    const LARGEST: SoftFloat = SoftFloat::from_f32(MAX_READING);
-    N::from_soft_float(if value.log2() < LARGEST.log2() {
-        value
-    } else {
-        value.min(LARGEST).max(-LARGEST)
-    })
-}
-
 /// [`Measure::Octaves`] of a size of which `raised` is the `power`, 1 or 2.
 pub fn octaves<N: Number>(raised: SoftFloat, power: i32) -> i32 {
     let octaves =
         (raised.octaves() >> (power - 1)) - (N::Accumulator::BITS << Measure::OCTAVE_BITS);
     octaves.max(N::Accumulator::LOG2_LEAST << Measure::OCTAVE_BITS)
-}
-
-pub fn whole<N: Number>(value: i32) -> N {
-    N::from_soft_float(SoftFloat::from_int(value))
 }

@@ -5,7 +5,6 @@
 
 mod block;
 mod families;
-mod fft;
 mod frames;
 mod input;
 mod shape;

@@ -8,6 +8,9 @@ use crate::error::{Error, Quantity, heed};
 use crate::kernels::Number;
 use crate::math::{divide, saturated, words};
 
+/// The most readings that [`Window::push`](super::Window::push) sets aside.
+pub(super) const MAX_DEFERRED: usize = 64;
+
 /// The size of a window, and the features that it gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -251,12 +254,13 @@ impl WindowShape {
         )
     }
 
+    /// Those of its frames or, with none, of the rows that are set aside.
     #[inline(always)]
     pub(super) const fn frame_words<N: Number>(&self) -> u64 {
         if self.families.hears::<N>() {
             frames::words_for::<N>(self.size())
         } else {
-            0
+            words::<N>(MAX_DEFERRED as u64)
         }
     }
 }

@@ -6,9 +6,10 @@ use core::ops::Range;
 use super::block::{Block, Size};
 use super::families::Code;
 use super::frames::{self, Spectrum};
+use super::shape::MAX_DEFERRED;
 use super::{Families, Family, WindowShape};
 use crate::error::{Error, Quantity};
-use crate::kernels::Number;
+use crate::kernels::{Number, RUN_ROWS};
 use crate::math::{carve, copy, divide, first, first_mut};
 
 /// Turns rows of readings into features as they arrive, keeping at most one frame of them.
@@ -129,9 +130,6 @@ fn numbers<N: Number>(memory: &mut [u32]) -> &mut [N] {
     bytemuck::must_cast_slice_mut(memory)
 }
 
-/// The most readings that are set aside.
-const MAX_DEFERRED: usize = 64;
-
 type AddFrames<N> = fn(&Block<'_, N>, &mut [u32], &mut dyn FnMut(&Spectrum<'_, N>));
 
 /// A window without its memory, which each call is lent.
@@ -219,8 +217,11 @@ impl<N: Number> Extractor<N> {
         let per_word = 4 / size_of::<N>();
         let start = self.features.next_multiple_of(per_word)
             + self.size.channels.next_multiple_of(per_word);
-        let words = self.frames.map_or(0, |_| frames::scratch_words(self.size));
-        start..start + words * per_word
+        start
+            ..start
+                + self.frames.map_or(MAX_DEFERRED, |_| {
+                    frames::scratch_words(self.size) * per_word
+                })
     }
 
     /// Takes whole rows off the front of `readings`, and says whether they ended the window.
@@ -235,7 +236,7 @@ impl<N: Number> Extractor<N> {
         Quantity::Inputs.equal(readings.len(), given * channels)?;
         let count = given.min(self.rows - self.seen);
         let taken = first(readings, count * channels);
-        Error::Reading.unless(taken.iter().all(|reading| reading.is_sound()))?;
+        Error::Reading.unless(N::are_sound(taken))?;
         *readings = readings.get(taken.len()..).unwrap_or_default();
 
         let mut states = first_mut(memory, self.words);
@@ -257,7 +258,7 @@ impl<N: Number> Extractor<N> {
             rows: self.rows,
         };
         while rest.count > 0 {
-            let block = rest.take_until(rest.seen + Block::<N>::MAX_ROWS);
+            let block = rest.take_until((rest.seen | (RUN_ROWS - 1)) + 1);
             if let Some(add_frames) = self.frames.filter(|_| self.computed.hears::<N>()) {
                 add_frames(&block, frame_state, &mut |spectrum| {
                     self.each(states, &mut [], |code, state, _| {

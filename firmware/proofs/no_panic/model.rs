@@ -77,7 +77,7 @@ fn writing<N: Number>() {
         (writer.means(any::<&[f64]>().iter().copied()), writer.units(any()));
         (writer.window(any()), writer.channels(any(), any()));
         (writer.examples::<N>(any(), any(), any()), writer.progress(any(), any()), writer.novelty::<N>(any()));
-        (writer.running_fit(any(), any()), writer.listening(any()));
+        (writer.detector::<N>(any(), any()), writer.listening(any()));
         writer.names(any(), any::<&[Name]>());
         writer.copy(any(), any());
         any::<Writer>().finish();

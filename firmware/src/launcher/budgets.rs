@@ -38,7 +38,12 @@ type Figures = BTreeMap<String, u64>;
 
 pub(super) fn run(write: bool) -> Result<()> {
     let mut figures = Figures::new();
-    let tables = [steps(&mut figures)?, footprints(&mut figures)?].join("\n");
+    let tables = [
+        steps(&mut figures)?,
+        footprints(&mut figures)?,
+        calls(&mut figures)?,
+    ]
+    .join("\n");
     terminal::print(&tables)?;
     if write {
         return rewrite(figures, &tables);
@@ -157,6 +162,17 @@ fn footprints(figures: &mut Figures) -> Result<String> {
         table.push('\n');
     }
     Ok(table)
+}
+
+fn calls(figures: &mut Figures) -> Result<String> {
+    let (name, _) = SMALL_CHIPS[0];
+    super::calls::table(
+        Board::named(name).context(name)?,
+        &Default::default(),
+        |name, cycles| {
+            figures.insert(format!("{name}: cycles"), cycles);
+        },
+    )
 }
 
 /// The size of the static that holds a footprint's model, if it has one.

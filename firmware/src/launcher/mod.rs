@@ -2,6 +2,7 @@
 
 mod bench;
 mod budgets;
+mod calls;
 mod cost;
 mod count;
 pub mod families;
@@ -62,6 +63,8 @@ enum Command {
     Relearn(relearn::Args),
     /// Count what a model of recordings takes from samples to answers, by windows and as a stream
     Listen(listen::Args),
+    /// Count what each call of each task takes, beside its floor
+    Calls(calls::Args),
     /// Measure the flash and the cycles of each family of features
     Families,
     /// Count what any image does between its calls of begin_stretch and end_stretch
@@ -142,6 +145,9 @@ fn run<N: Number>(
         Some(Command::Relearn(args)) => print(&relearn::measure::<N>(emulator, &args)?, args.json),
         Some(Command::Count(args)) => print(&count::measure(emulator, &args)?, args.json),
         Some(Command::Listen(args)) => print(&listen::measure::<N>(emulator, &args)?, args.json),
+        Some(Command::Calls(args)) => {
+            terminal::print(&calls::table(emulator.board, &args, |_, _| ())?)
+        }
         Some(Command::Families) => terminal::print(&families::table(emulator.board)?),
         Some(Command::Conformance) => conformance(emulator),
         Some(Command::Budgets { write }) => budgets::run(write),

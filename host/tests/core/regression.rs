@@ -194,7 +194,7 @@ fn check_blank_gauge<N: Number>() {
         if broken.work() == Ok(0) {
             break;
         }
-        if [1, 900, calls / 2, calls - 50].contains(&call) {
+        if [1, 3, calls / 2, calls - 1].contains(&call) {
             let bytes = saved(&broken);
             broken = gauge();
             take_over(&mut broken, &bytes).unwrap();

@@ -23,7 +23,7 @@ const PLAN: Plan = Plan::for_rows(1)
     .with_batch(1);
 /// Every unit in the tests divides it.
 const PAGE: usize = 96;
-const SLOT: u32 = 7 * PAGE as u32;
+const SLOT: u32 = 8 * PAGE as u32;
 /// A page on each side must stay as it is.
 const REGION: std::ops::Range<u32> = PAGE as u32..PAGE as u32 + 2 * SLOT;
 const CHIP_BYTES: usize = REGION.end as usize + PAGE;

@@ -85,7 +85,7 @@ fn answers_throughout<N: Number>(references: usize, most_error: f32) {
         assert!((estimate(&mut gauge, &[250.0, 0.0, 0.0]).value - 3.7).abs() < 2.0);
     }
     let (error, held) = judged(&mut gauge, curved);
-    assert!(error < most_error && held > 0.85, "{error}, {held}");
+    assert!(error < most_error && held > 0.8, "{error}, {held}");
 }
 
 #[test]

@@ -37,7 +37,8 @@ fn is_not_blinded<N: Number>(rows: usize, is_fault: fn(usize) -> bool) {
             .teach(&row(&mut noise, if is_fault(index) { 1000.0 } else { 0.0 }))
             .unwrap();
     }
-    assert!((2..=20).contains(&alarms(&mut detector, |noise| row(noise, 0.0))));
+    let false_alarms = alarms(&mut detector, |noise| row(noise, 0.0));
+    assert!((2..=20).contains(&false_alarms), "{false_alarms}");
     assert_eq!(alarms(&mut detector, |noise| row(noise, 1000.0)), 1000);
 }
 

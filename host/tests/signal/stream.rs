@@ -40,6 +40,7 @@ fn follow<N: Number>(shape: StreamShape, readings: &[i16]) -> (Vec<[u64; 3]>, Ve
         windows.push([cut.start, cut.rows as u64]);
         let class = (cut.features[3].to_f32(0) / 1000.0) as u8;
         Ok(Vote {
+            cause: None,
             strangeness: 0.5,
             class: (class < 9).then_some(class),
             probability: 0.75,
@@ -158,6 +159,7 @@ fn an_event_shows_while_it_goes_on() {
     for (row, reading) in (0..).zip(rows(&[(200, 1000)])) {
         let ended = stream.push(&[reading], |_| {
             Ok(Vote {
+                cause: None,
                 strangeness: 0.5,
                 class: Some(3),
                 probability: 0.5,

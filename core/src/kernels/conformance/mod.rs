@@ -15,6 +15,7 @@ mod arguments;
 mod bounds;
 mod cases;
 mod failure;
+mod signal;
 
 use crate::kernels::{Backend, Number};
 pub use crate::kernels::{Forward, Kernels, Lookup, Row};
@@ -33,9 +34,10 @@ pub const fn scratch_words<N: Number>() -> usize {
     Bench::<N>::WORDS
 }
 
-/// Runs the whole suite on `backend`.
+/// Runs the whole suite on `backend`, and on this build's kernels for windows.
 pub fn check<N: Number>(backend: Backend<N>, scratch: &mut [u32]) -> Result<(), Failure> {
-    check_kernels(backend.kernels(), scratch)
+    check_kernels(backend.kernels(), scratch)?;
+    signal::check::<N>(scratch)
 }
 
 /// Runs the whole suite on any kernels, such as ones that are wrong on purpose.

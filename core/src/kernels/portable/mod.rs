@@ -3,6 +3,7 @@
 //! They serve a processor that has no tuned loops, and they define the result that tuned loops must give.
 
 pub mod f32;
+pub mod fft;
 pub mod i16;
 
 use crate::kernels::Row;

@@ -50,6 +50,12 @@ impl<N: Number> NoveltyStore<'_, N> {
         }
     }
 
+    /// Whether it is full, and a row at this squared `distance` from a centre costs no more to merge than the last pair did.
+    pub(super) fn is_cheap(&self, distance: N::Sum) -> bool {
+        self.len == self.owners.len()
+            && distance.soft_float() <= SoftFloat::from_f32(self.merge_cost)
+    }
+
     /// Merges each centre of fewer than `fewest` rows into the one that costs least, if its class has another.
     pub fn merge_lighter_than(&mut self, fewest: u8) {
         loop {

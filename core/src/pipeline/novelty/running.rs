@@ -107,10 +107,8 @@ impl<'a> RunningFit<'a> {
             store.clear();
             store.is_squared = true;
         }
-        let (distance, radius) = (
-            store.view().distance(0, readings),
-            store.radii.first().copied().unwrap_or_default(),
-        );
+        let (distance, nearest) = store.view().distance_and_center(0, readings);
+        let radius = store.radii.first().copied().unwrap_or_default();
         let is_strange = distance > radius && radius > N::Sum::default();
         if self.seen >= SETTLING_ROWS {
             self.count(distance.soft_float() / unit, is_strange);
@@ -124,7 +122,14 @@ impl<'a> RunningFit<'a> {
             self.measure(readings);
             self.weigh(store, window);
         }
-        let index = store.take_in(0, readings, is_strange);
+        // Most rows lie so near a centre that no search could find a much cheaper merge.
+        let index = match nearest.filter(|_| !is_strange && store.is_cheap(distance)) {
+            Some(index) => {
+                store.absorb(index, readings);
+                index
+            }
+            None => store.take_in(0, readings, is_strange),
+        };
         if is_strange {
             store.weigh_doubt(index);
         }

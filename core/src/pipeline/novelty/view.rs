@@ -103,21 +103,46 @@ impl<'a, N: Number> NoveltyModel<'a, N> {
 
     /// How far each reading lies above the class's nearest centre, times its weight, in 256ths.
     pub fn gaps<'s>(&'s self, class: u8, readings: &'s [N]) -> impl Iterator<Item = i32> + 's {
-        let center = self
-            .nearest(class, readings)
-            .1
-            .map_or(readings, |(_, center)| center);
+        let center = match self.owners {
+            [owner] if *owner == class => self.centers,
+            _ => self
+                .nearest(class, readings)
+                .1
+                .map_or(readings, |(_, center)| center),
+        };
         let terms = readings.iter().zip(center).zip(self.weights);
         terms.map(|((&reading, &center), &weight)| N::gap(reading, center, weight).to_256ths())
     }
 
+    /// A model of one class without the centres that are no nearest to these `readings`, so that each later
+    /// question about them takes one distance.
+    #[inline(never)]
+    pub(crate) fn around(self, readings: &[N]) -> Self {
+        let Some((index, centers)) = self.nearest(0, readings).1 else {
+            return self;
+        };
+        Self {
+            centers,
+            owners: &[0],
+            doubts: self.doubts.get(index..).unwrap_or_default(),
+            ..self
+        }
+    }
+
     /// It is 0 from a class that has no centre.
     pub(crate) fn distance(&self, class: u8, readings: &[N]) -> N::Sum {
-        let distance = self.nearest(class, readings).0;
-        match self.links {
-            [] => distance,
-            _ => distance.plus(self.parting(readings)),
-        }
+        self.distance_and_center(class, readings).0
+    }
+
+    /// The same, with the index of the nearest centre.
+    pub(super) fn distance_and_center(&self, class: u8, readings: &[N]) -> (N::Sum, Option<usize>) {
+        let (distance, center) = self.nearest(class, readings);
+        let distance = if self.links.is_empty() {
+            distance
+        } else {
+            distance.plus(self.parting(readings))
+        };
+        (distance, center.map(|(index, _)| index))
     }
 
     /// The least distance from a class's centres with their doubts, and the index and readings of that centre.

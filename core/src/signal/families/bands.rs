@@ -2,10 +2,10 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{SoftFloat, carve, words};
-use crate::signal::block::{Block, Size};
+use crate::math::{Total, carve, words};
+use crate::signal::block::{Block, Size, TotalOf};
 use crate::signal::frames::{self, Edges, Spectrum};
-use crate::signal::input::{octaves, whole};
+use crate::signal::input::octaves;
 use crate::signal::{Input, Measure};
 
 const FINE: usize = 24;
@@ -23,9 +23,8 @@ pub const fn features(size: Size) -> usize {
     size.channels * bands(size)
 }
 
-#[expect(clippy::extra_unused_type_parameters, reason = "every family has this signature")]
 pub const fn words_for<N: Number>(size: Size) -> u64 {
-    words::<SoftFloat>(features(size) as u64)
+    words::<TotalOf<N>>(features(size) as u64)
 }
 
 pub fn input(size: Size, index: usize) -> Input {
@@ -44,17 +43,14 @@ fn hear<N: Number>(spectrum: &Spectrum<'_, N>, mut state: &mut [u32]) {
     } else {
         Edges::<{ COARSE + 1 }>::GEOMETRIC.of(size)
     };
-    let sums: &mut [SoftFloat] = carve(&mut state, features(size));
-    let own = sums.iter_mut().skip(spectrum.channel * bands(size));
-    for (power, sum) in spectrum.powers(edges).zip(own) {
-        *sum = if spectrum.frame == 0 { power } else { *sum + power };
-    }
+    let sums: &mut [TotalOf<N>] = carve(&mut state, features(size));
+    spectrum.add_powers(edges, sums.get_mut(spectrum.channel * bands(size)..).unwrap_or_default());
 }
 
 fn finish<N: Number>(block: &Block<'_, N>, mut state: &mut [u32], features: &mut [N]) {
-    let sums: &[SoftFloat] = carve(&mut state, features.len());
-    let share = frames::mean_square(block.size, SoftFloat::ONE, frames::count(block.size, block.rows));
-    for (feature, &sum) in features.iter_mut().zip(sums) {
-        *feature = whole(octaves::<N>(sum * share, 2));
+    let sums: &[TotalOf<N>] = carve(&mut state, features.len());
+    let share = frames::share::<N>(block.size, frames::count(block.size, block.rows));
+    for (feature, sum) in features.iter_mut().zip(sums) {
+        *feature = N::from_int(octaves::<N>(sum.soft_float() * share, 2));
     }
 }

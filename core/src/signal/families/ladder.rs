@@ -7,7 +7,7 @@ use super::{Code, place};
 use crate::kernels::Number;
 use crate::math::{Accumulator, SoftFloat, Total, carve, first_mut, pieces, pieces_mut, words};
 use crate::signal::block::{Block, AccumulatorOf, Size, TotalOf};
-use crate::signal::input::{octaves, whole};
+use crate::signal::input::octaves;
 use crate::signal::{Input, Measure};
 
 /// So many rows climb each rung together.
@@ -113,11 +113,11 @@ fn climb<F: Accumulator, const LAG: usize>(
     // Copies stay in registers. The pair whose turn it is comes first.
     let pair = |index: usize| (earlier[index % LAG], slopes[index % LAG]);
     let (mut due, mut other) = (pair(samples.index), pair(samples.index + 1));
-    let (mut own_sizes, mut own_signs, mut index, mut place) = (*sizes, *signs, samples.index, 0);
+    let (mut own_sizes, mut own_signs, mut index, mut place) = (sizes.map(F::resumed), *signs, samples.index, 0);
     while let Some(value) = samples.values.get_mut(place) {
         let (sample, slope) = (*value, *value - due.0);
         for (order, difference) in [slope, slope - due.1].into_iter().enumerate() {
-            own_sizes[order] = own_sizes[order] + difference.size().total();
+            own_sizes[order] = own_sizes[order] + difference.size();
             own_signs[order] += difference.sign();
         }
         *value = sample + due.0;
@@ -126,7 +126,7 @@ fn climb<F: Accumulator, const LAG: usize>(
     }
     (earlier[(index + 1) % LAG], slopes[(index + 1) % LAG]) = other;
     (earlier[index % LAG], slopes[index % LAG]) = due;
-    (*sizes, *signs) = (own_sizes, own_signs);
+    (*sizes, *signs) = ([own_sizes[0].settled(sizes[0]), own_sizes[1].settled(sizes[1])], own_signs);
     if !samples.index.is_multiple_of(LAG) {
         samples.skip_one();
     }
@@ -147,7 +147,7 @@ fn finish<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]
                 {
                     let size = (sizes[order].soft_float() * share).shifted(-(rung as i32));
                     let sign = (SoftFloat::from_int(signs[order]) * share).shifted(SIGN_BITS);
-                    *pair = [octaves::<N>(size, 1), sign.round()].map(whole);
+                    *pair = [octaves::<N>(size, 1), sign.round()].map(N::from_int);
                 }
             }
         }

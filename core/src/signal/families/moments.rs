@@ -4,7 +4,6 @@ use super::{Code, place};
 use crate::kernels::Number;
 use crate::math::{Accumulator, NumberKind, SoftFloat, Total, carve, words};
 use crate::signal::block::{Block, Size, TotalOf};
-use crate::signal::input::whole;
 use crate::signal::{Input, Measure};
 
 const SKEW_BITS: i32 = 10;
@@ -64,6 +63,6 @@ fn finish<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]
         let peaked = fourth - mean * (skewed.shifted(2) + mean * ((three * variance).shifted(1) + mean * mean));
         let skew = (skewed / (variance * variance.sqrt())).shifted(SKEW_BITS).round();
         let kurtosis = (peaked / (variance * variance)).octaves();
-        *pair = [skew.clamp(-i32::from(i16::MAX), i16::MAX.into()), kurtosis.max(0)].map(whole);
+        *pair = [skew.clamp(-i32::from(i16::MAX), i16::MAX.into()), kurtosis.max(0)].map(N::from_int);
     }
 }

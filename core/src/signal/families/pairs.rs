@@ -4,7 +4,6 @@ use super::Code;
 use crate::kernels::Number;
 use crate::math::{Accumulator, SoftFloat, Total, carve, first_mut, words};
 use crate::signal::block::{Block, Size, TotalOf};
-use crate::signal::input::whole;
 use crate::signal::{Input, Measure};
 
 /// More channels would have too many pairs, and get none.
@@ -43,19 +42,16 @@ fn carved<N: Number>(size: Size, mut state: &mut [u32]) -> (&mut [[TotalOf<N>; 2
 }
 
 fn add<N: Number>(block: &Block<'_, N>, state: &mut [u32], _: &mut [N]) {
-    let ((own, products), mut room) = (carved::<N>(block.size, state), [N::Accumulator::default(); MAX_CHANNELS]);
-    for row in block.each_row() {
-        let mut products = products.iter_mut();
-        let channels = row.iter().zip(block.origins).zip(&mut *own);
-        for (channel, ((reading, &origin), [sum, squares])) in channels.enumerate() {
-            let Some((offset, earlier)) = first_mut(&mut room, channel + 1).split_last_mut() else {
-                return;
-            };
-            *offset = reading.offset(origin);
-            (*sum, *squares) = (*sum + offset.total(), *squares + offset.product(*offset));
-            for (other, product) in earlier.iter().zip(&mut products) {
-                *product = *product + offset.product(*other);
-            }
+    let (own, products) = carved::<N>(block.size, state);
+    let mut products = products.iter_mut();
+    for (channel, ([total, squares], &origin)) in own.iter_mut().zip(block.origins).enumerate() {
+        let add = |(sum, squares), offset: N::Accumulator| (sum + offset, squares + offset.product(offset));
+        let (sum, own_squares) = block.offsets(channel).fold((N::Accumulator::resumed(*total), *squares), add);
+        (*total, *squares) = (sum.settled(*total), own_squares);
+        for ((other, &its_origin), product) in (0..channel).zip(block.origins).zip(&mut products) {
+            *product = block.column(channel).fold_with(block.column(other), *product, |sum, (own, its)| {
+                sum + own.offset(origin).product(its.offset(its_origin))
+            });
         }
     }
 }
@@ -73,7 +69,7 @@ fn finish<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]
         *entry = [sum, SoftFloat::ONE / (squares.soft_float() - sum * sum * share).sqrt()];
         for (&[other, gain], (product, feature)) in earlier.iter().zip(&mut pairs) {
             let correlation = (product.soft_float() - sum * other * share) * gain * entry[1];
-            *feature = whole(correlation.shifted(BITS).round().clamp(-1 << BITS, 1 << BITS));
+            *feature = N::from_int(correlation.shifted(BITS).round().clamp(-1 << BITS, 1 << BITS));
         }
     }
 }

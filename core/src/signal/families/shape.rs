@@ -2,9 +2,8 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{Accumulator, SoftFloat, Total, carve, pieces_mut, words};
+use crate::math::{Accumulator, carve, pieces_mut, words};
 use crate::signal::block::{Block, Size, TotalOf, part};
-use crate::signal::input::narrow;
 use crate::signal::{Input, Measure};
 
 const fn points(size: Size) -> usize {
@@ -46,17 +45,16 @@ fn add<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]) {
         }
         let taken = rest.take_until(*end as usize);
         for (channel, sum) in sums.iter_mut().enumerate() {
-            *sum = taken.offsets(channel).fold(*sum, |sum, offset| sum + offset.total());
+            *sum = taken.offsets(channel).fold(N::Accumulator::resumed(*sum), |sum, offset| sum + offset).settled(*sum);
         }
         if rest.seen < *end as usize {
             return;
         }
         // With fewer rows than points, several points have the same row.
-        while (*point as usize) < points && rows_of(*point).end == rest.seen {
-            let count = SoftFloat::from_count(rows_of(*point).len()).shifted(N::Accumulator::BITS);
+        while (*point as usize) < points && let rows = rows_of(*point) && rows.end == rest.seen {
             for ((sum, origin), features) in sums.iter().zip(block.origins).zip(pieces_mut(features, points)) {
                 if let Some(feature) = features.get_mut(*point as usize) {
-                    *feature = narrow(origin.to_soft_float() + sum.soft_float() / count);
+                    *feature = origin.mean(*sum, rows.len());
                 }
             }
             *point += 1;

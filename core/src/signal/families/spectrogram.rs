@@ -2,10 +2,10 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{SoftFloat, carve, pieces_mut, words};
-use crate::signal::block::{Block, Size, part};
+use crate::math::{SoftFloat, Total, carve, divide, first, integer, pieces, pieces_mut, words};
+use crate::signal::block::{Block, Size, TotalOf, part};
 use crate::signal::frames::{self, Edges, Spectrum};
-use crate::signal::input::{octaves, whole};
+use crate::signal::input::octaves;
 use crate::signal::{Input, Measure};
 
 /// Bands and stretches.
@@ -27,9 +27,8 @@ pub const fn features(size: Size) -> usize {
     size.channels * grid(size).0 * grid(size).1
 }
 
-#[expect(clippy::extra_unused_type_parameters, reason = "every family has this signature")]
 pub const fn words_for<N: Number>(size: Size) -> u64 {
-    words::<SoftFloat>(features(size) as u64)
+    words::<TotalOf<N>>(features(size) as u64)
 }
 
 pub fn input(size: Size, index: usize) -> Input {
@@ -50,36 +49,36 @@ fn hear<N: Number>(spectrum: &Spectrum<'_, N>, mut state: &mut [u32]) {
     } else {
         Edges::<{ COARSE.0 + 1 }>::GEOMETRIC.of(size)
     };
-    let cells: &mut [SoftFloat] = carve(&mut state, features(size));
-    let own = cells.get_mut(spectrum.channel * bands * stretches..);
-    for (stretch, sums) in (0..stretches).zip(pieces_mut(own.unwrap_or_default(), bands)) {
-        let frames = part(stretch, stretches, spectrum.frames);
-        if frames.contains(&spectrum.frame) {
-            for (power, sum) in spectrum.powers(edges).zip(sums) {
-                *sum = if spectrum.frame == frames.start { power } else { *sum + power };
-            }
-        }
+    let cells: &mut [TotalOf<N>] = carve(&mut state, features(size));
+    // The stretches whose first frame it is, or else the one that it lies in.
+    let stretch_of = |frame: usize| divide((frame * stretches + spectrum.frames - 1) as u32, spectrum.frames as u32) as usize;
+    let end = stretch_of(spectrum.frame + 1);
+    for stretch in stretch_of(spectrum.frame).min(end.wrapping_sub(1))..end {
+        let own = cells.get_mut((spectrum.channel * stretches + stretch) * bands..);
+        spectrum.add_powers(edges, own.unwrap_or_default());
     }
 }
 
 fn finish<N: Number>(block: &Block<'_, N>, mut state: &mut [u32], features: &mut [N]) {
     let (size, (bands, stretches)) = (block.size, grid(block.size));
-    let (cells, count): (&mut [SoftFloat], _) = (carve(&mut state, features.len()), bands * stretches);
-    for (cells, features) in pieces_mut(cells, count).zip(pieces_mut(features, count)) {
-        let mut total = SoftFloat::ZERO;
-        for (stretch, sums) in pieces_mut(cells, bands).enumerate() {
-            let frames = part(stretch, stretches, frames::count(size, block.rows));
-            let share = frames::mean_square(size, SoftFloat::ONE, frames.len());
-            for sum in sums {
-                *sum = *sum * share;
-                total = total + *sum;
+    let (cells, count): (&[TotalOf<N>], _) = (carve(&mut state, features.len()), bands * stretches);
+    let mut shares = [SoftFloat::ZERO; FINE.1];
+    for (stretch, share) in (0..stretches).zip(&mut shares) {
+        *share = frames::share::<N>(size, part(stretch, stretches, frames::count(size, block.rows)).len());
+    }
+    for (cells, features) in pieces(cells, count).zip(pieces_mut(features, count)) {
+        let stretches = pieces(cells, bands).zip(first(&shares, stretches));
+        let total = stretches.clone().fold(SoftFloat::ZERO, |total, (sums, &share)| {
+            total + sums.iter().fold(TotalOf::<N>::default(), |sum, &own| sum + own).soft_float() * share
+        });
+        let (floor, mut logs) = (total.shifted(FLOOR_LOG2) / SoftFloat::from_count(count), 0);
+        for ((sums, &share), features) in stretches.zip(pieces_mut(features, bands)) {
+            for (sum, feature) in sums.iter().zip(features) {
+                let log = octaves::<N>(sum.soft_float() * share + floor, 2);
+                (*feature, logs) = (N::from_int(log), logs + log);
             }
         }
-        let floor = total.shifted(FLOOR_LOG2) / SoftFloat::from_count(count);
-        let log = |cell: &SoftFloat| octaves::<N>(*cell + floor, 2);
-        let mean = SoftFloat::from_int(cells.iter().map(log).sum()) / SoftFloat::from_count(count);
-        for (feature, cell) in features.iter_mut().zip(&*cells) {
-            *feature = whole(log(cell) - mean.round());
-        }
+        let mean = N::from_int(integer::mean(logs.into(), count).into());
+        features.iter_mut().for_each(|feature| *feature = feature.minus(mean));
     }
 }

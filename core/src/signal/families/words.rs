@@ -9,11 +9,11 @@
 
 use super::{Code, place};
 use crate::kernels::Number;
-use crate::math::{SoftFloat, divide, first, first_mut, words};
-use crate::signal::block::{Block, Size};
+use crate::math::twiddles::{TURN, cosine};
+use crate::math::{SoftFloat, Total, carve, divide, first, first_mut, octaves, words};
+use crate::signal::block::{Block, Size, TotalOf};
 use crate::signal::frames::{self, Spectrum};
-use crate::signal::input::whole;
-use crate::signal::{Input, Measure, fft};
+use crate::signal::{Input, Measure};
 
 const BANDS: usize = 32;
 /// The bins at which the bands part: even steps in mels, from 100 to 3,800 Hz if the rate is 8 kHz.
@@ -27,6 +27,16 @@ const STRETCHES: usize = 8;
 const COSINES: usize = 12;
 /// Each power gains this share of their mean, so that silence and what is left of the noise look alike.
 const FLOOR_LOG2: i32 = -6;
+/// The cosines of the first half of the bands, with 12 bits after the point. The other half mirrors them.
+static BASIS: [[i16; BANDS / 2]; COSINES] = {
+    let (mut basis, mut cell) = ([[0; BANDS / 2]; COSINES], 0);
+    while cell < COSINES * BANDS / 2 {
+        let (order, band) = (cell / (BANDS / 2), cell % (BANDS / 2));
+        basis[order][band] = (cosine((order + 1) * (2 * band + 1) * (TURN / (4 * BANDS))) / 8) as i16;
+        cell += 1;
+    }
+    basis
+};
 
 /// One band's slots. A power is the top half of an `f32`, and these are ordered as the powers are.
 type Band = [u16; SLOTS];
@@ -35,9 +45,8 @@ pub const fn features(_: Size) -> usize {
     STRETCHES * COSINES
 }
 
-#[expect(clippy::extra_unused_type_parameters, reason = "every family has this signature")]
 pub const fn words_for<N: Number>(_: Size) -> u64 {
-    words::<Band>(BANDS as u64)
+    words::<TotalOf<N>>(BANDS as u64) + words::<Band>(BANDS as u64)
 }
 
 pub fn input(_: Size, index: usize) -> Input {
@@ -49,16 +58,17 @@ pub const fn code<N: Number>() -> Code<N> {
     Code { add: None, hear: Some(hear), finish: Some(finish) }
 }
 
-fn bands(state: &mut [u32]) -> &mut [Band] {
-    bytemuck::must_cast_slice_mut::<u32, u16>(state).as_chunks_mut().0
+/// The powers of the slot that is being filled, and the bands.
+#[inline(always)]
+fn carved<N: Number>(mut state: &mut [u32]) -> (&mut [TotalOf<N>], &mut [Band]) {
+    (carve(&mut state, BANDS), carve(&mut state, BANDS))
 }
 
-fn pack(power: SoftFloat) -> u16 {
-    ((power.to_f32().to_bits() + (1 << 15)) >> 16).min(f32::MAX.to_bits() >> 16) as u16
-}
-
-fn unpack(power: u16) -> SoftFloat {
-    SoftFloat::from_f32(f32::from_bits(u32::from(power) << 16))
+/// A power over 2^(`top` − 156), which is under 2³⁰ if its biased exponent is at most `top`.
+#[inline(always)]
+fn fixed(power: u16, top: u16) -> u32 {
+    let digits = if power == 0 { 0 } else { u32::from(power & 127 | 128) << 22 };
+    digits.unbounded_shr(top.wrapping_sub(power >> 7).into())
 }
 
 /// log₂ of the frames in a slot, once this `frame` has been heard.
@@ -70,58 +80,71 @@ fn hear<N: Number>(spectrum: &Spectrum<'_, N>, state: &mut [u32]) {
     if spectrum.channel > 0 {
         return;
     }
-    let log2 = slot_log2(spectrum.frame);
-    let is_full = log2 > slot_log2(spectrum.frame.saturating_sub(1));
-    for (power, band) in spectrum.powers(&EDGES).zip(bands(state)) {
-        if is_full {
+    let ((sums, bands), log2) = (carved::<N>(state), slot_log2(spectrum.frame));
+    if log2 > slot_log2(spectrum.frame.saturating_sub(1)) {
+        let value = |power: u16| SoftFloat::from_f32(f32::from_bits(u32::from(power) << 16));
+        for band in &mut *bands {
             for slot in 0..SLOTS / 2 {
-                band[slot] = pack(unpack(band[2 * slot]) + unpack(band[2 * slot + 1]));
+                band[slot] = (value(band[2 * slot]) + value(band[2 * slot + 1])).to_f32().top_half();
             }
-            band[SLOTS / 2..].fill(0);
         }
-        if let Some(slot) = band.get_mut(spectrum.frame.wrapping_shr(log2)) {
-            *slot = pack(unpack(*slot) + power);
+    }
+    spectrum.add_powers(&EDGES, sums);
+    let slot = spectrum.frame.wrapping_shr(log2);
+    // A last slot that is not full would pass for the quietest, and counts only if it is the first too.
+    let is_full = (spectrum.frame + 1).wrapping_shr(log2) > slot;
+    if is_full || spectrum.frame == 0 {
+        for (sum, band) in sums.iter().zip(bands) {
+            band[slot % SLOTS] = sum.top_half();
         }
+    }
+    if is_full {
+        sums.fill(Default::default());
     }
 }
 
 fn finish<N: Number>(block: &Block<'_, N>, state: &mut [u32], features: &mut [N]) {
-    let (bands, frames) = (bands(state), frames::count(block.size, block.rows));
-    // A last slot that is not full would pass for the quietest.
+    let ((_, bands), frames) = (carved::<N>(state), frames::count(block.size, block.rows));
     let slots = frames.wrapping_shr(slot_log2(frames - 1)).clamp(1, SLOTS);
     take_logs(bands, slots);
     let mut room = [0; SLOTS];
     let loudness = first_mut(&mut room, slots);
     measure_loudness(bands, loudness);
     for (stretch, features) in features.as_chunks_mut::<COSINES>().0.iter_mut().enumerate() {
-        let mut sums = [0; COSINES];
-        for (place, band) in bands.iter().enumerate() {
-            let mean = mean_in_stretch(band, loudness, stretch as u32) as i32;
-            for (order, sum) in (1..).zip(&mut sums) {
-                let angle = order * (2 * place + 1) * (fft::TURN / (4 * BANDS));
-                let term = mean * (fft::cosine(angle) >> 3);
-                *sum += if angle % fft::TURN < fft::TURN / 2 { term } else { -term };
-            }
+        let means = means_in_stretch(bands, loudness, stretch as u32);
+        // The odd orders take the differences of mirrored bands, and the even ones their sums.
+        let folded: [[i32; BANDS / 2]; 2] =
+            [-1, 1].map(|sign| core::array::from_fn(|band| means[band] as i32 + sign * means[BANDS - 1 - band] as i32));
+        for (order, (feature, cosines)) in features.iter_mut().zip(&BASIS).enumerate() {
+            let sum: i32 = folded[order % 2].iter().zip(cosines).map(|(mean, &cosine)| mean * i32::from(cosine)).sum();
+            // The cosines had 12 bits after the point, and their squares sum to 2⁴.
+            *feature = N::from_int(sum >> 16);
         }
-        // The cosines had 12 bits after the point, and their squares sum to 2⁴.
-        *features = sums.map(|sum| whole(sum >> 16));
     }
 }
 
 /// Replaces each power by the logarithm of what stands above the noise, in 256ths of an octave over the floor.
 fn take_logs(bands: &mut [Band], slots: usize) {
-    let mut total = SoftFloat::ZERO;
-    for band in &mut *bands {
+    let (mut noises, mut top) = ([0; BANDS], 0);
+    for (band, noise) in bands.iter().zip(&mut noises) {
+        let (least, most) = first(band, slots).iter().fold((u16::MAX, 0), |(least, most), &own| (own.min(least), own.max(most)));
         // The quietest slot is under the noise's mean, so twice that is taken off.
-        let noise = unpack(first(band, slots).iter().fold(u16::MAX, |least, &own| own.min(least))).shifted(1);
-        for power in first_mut(band, slots) {
-            let clear = (unpack(*power) - noise).max(SoftFloat::ZERO);
-            (total, *power) = (total + clear, pack(clear));
+        *noise = if least == 0 { 0 } else { least.wrapping_add(128) };
+        if most > *noise {
+            top = top.max(most >> 7);
         }
     }
-    let floor = total.shifted(FLOOR_LOG2) / SoftFloat::from_count(BANDS * slots);
-    for power in bands.iter_mut().flat_map(|band| first_mut(band, slots)) {
-        *power = ((unpack(*power) + floor).octaves() - floor.octaves()).max(0) as u16;
+    let clear = |power: u16, noise: u16| (power > noise).then(|| fixed(power, top).wrapping_sub(fixed(noise, top)));
+    let mut total = 0;
+    for (band, &noise) in bands.iter().zip(&noises) {
+        total += first(band, slots).iter().filter_map(|&power| clear(power, noise)).map(i64::from).sum::<i64>();
+    }
+    let floor = (SoftFloat::new(total, FLOOR_LOG2) / SoftFloat::from_count(BANDS * slots)).round().max(1) as u32;
+    let log = |value: u32| octaves(-(value.leading_zeros() as i32), value.wrapping_shl(value.leading_zeros()));
+    for (band, &noise) in bands.iter_mut().zip(&noises) {
+        for power in first_mut(band, slots) {
+            *power = clear(*power, noise).map_or(0, |clear| (log(clear.wrapping_add(floor)) - log(floor)).max(0) as u16);
+        }
     }
 }
 
@@ -135,14 +158,16 @@ fn measure_loudness(bands: &[Band], loudness: &mut [u16]) {
     loudness.iter_mut().for_each(|own| *own = *own - least + 1);
 }
 
-/// A band's mean over one stretch's share of the loudness. A slot that lies across its edge counts in part.
-fn mean_in_stretch(band: &Band, loudness: &[u16], stretch: u32) -> u32 {
+/// Each band's mean over one stretch's share of the loudness. A slot that lies across its edge counts in part.
+fn means_in_stretch(bands: &[Band], loudness: &[u16], stretch: u32) -> [u32; BANDS] {
     let width: u32 = loudness.iter().map(|&own| u32::from(own)).sum();
-    let (mut start, mut sum) = (0, 0);
-    for (&log, &own) in band.iter().zip(loudness) {
+    let (mut start, mut sums) = (0, [0; BANDS]);
+    for (slot, &own) in (0..SLOTS).zip(loudness) {
         let end = start + STRETCHES as u32 * u32::from(own);
-        sum += u32::from(log) * end.min((stretch + 1) * width).saturating_sub(start.max(stretch * width));
+        if let weight @ 1.. = end.min((stretch + 1) * width).saturating_sub(start.max(stretch * width)) {
+            sums.iter_mut().zip(bands).for_each(|(sum, band)| *sum += u32::from(band[slot]) * weight);
+        }
         start = end;
     }
-    divide(sum, width)
+    sums.map(|sum| divide(sum, width))
 }

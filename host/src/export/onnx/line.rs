@@ -57,7 +57,8 @@ pub fn estimates<'g, N: Arithmetic>(
         }
     });
     // A floor gives way where the row lies outside the spans, and all of its interval under 0.
-    let below = (excess.sign() * (guesses + halves).sign().at_most(0.0)).less(0.0.beside(scores));
+    let below =
+        (excess.sign() * (guesses + halves).sign().at_most(0.0)).equals((-1.0).beside(scores));
     let least = least.where_else(below, floor);
     let bounded = |values: Value<'g>| values.with("Min", most).with("Max", least);
     let middles = bounded(guesses);

@@ -52,7 +52,7 @@ impl Forward<i16> for Quads {
     /// Inlined, so that firmware which only predicts links the loop for one row and no other.
     #[inline(always)]
     fn product(&self, inputs: &Matrix<'_, i16>, rows: &[Row<i16>], out: &mut [Row<i16>]) {
-        if let [out] = out {
+        if let ([out], 1.., (_, 1)) = (&mut *out, inputs.height(), inputs.strides()) {
             product_of_row(inputs, rows, out);
         } else {
             for_each_block(inputs, rows, out, &INPUT_HALF, &mut isa::narrow);
@@ -146,12 +146,24 @@ impl Kernels<i16> for Quads {
     }
 }
 
-/// The product's first row.
+/// The product's first row, whose entries are adjacent.
+#[cfg(all(target_arch = "arm", feature = "cortex-m-dsp"))]
+#[inline(always)]
+fn product_of_row(inputs: &Matrix<'_, i16>, rows: &[Row<i16>], out: &mut Row<i16>) {
+    // SAFETY: the caller has seen a row of adjacent entries, and both have that depth.
+    unsafe {
+        isa::row_product(
+            inputs.as_ptr(),
+            inputs.depth().min(rows.len()),
+            rows.as_ptr(),
+            out,
+        )
+    }
+}
+
+#[cfg(not(all(target_arch = "arm", feature = "cortex-m-dsp")))]
 #[inline(never)]
 fn product_of_row(inputs: &Matrix<'_, i16>, rows: &[Row<i16>], out: &mut Row<i16>) {
-    if inputs.height() == 0 {
-        return;
-    }
     let mut block = Block::new(inputs, rows, 1);
     for quad in Quad::all() {
         let mut sums = [INPUT_HALF[0]];

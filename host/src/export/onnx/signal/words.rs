@@ -34,6 +34,9 @@ pub fn features<'g>(powers: Value<'g>, frames: Value<'g>, bands: usize) -> Value
         .unsqueeze(1);
     let members = ((own - slots).abs() * -1.0 + 1.0).at_least(0.0);
     let powers = swapped(powers.pick(1, [0])).with("MatMul", members);
+    // A slot keeps 8 bits, and what stands above a steady noise depends on them.
+    let step = ((powers.at_least(1e-30).apply("Log") * LOG2_E).floor() - 7.0).exp2();
+    let powers = (powers / step).round() * step;
 
     let clear = (powers - powers.min(TIME_AXIS) * 2.0).at_least(0.0);
     let floor = (clear.mean(TIME_AXIS).mean(BANDS_AXIS) * FLOOR).at_least(f32::MIN_POSITIVE.into());

@@ -86,7 +86,10 @@ macro_rules! multiply_add_eight {
 mod elementwise;
 mod product;
 mod shallow;
+mod signal;
 mod update;
+
+pub use signal::Fpu;
 
 pub use elementwise::{add_scaled, scale, score, slope_of_one, tanh};
 pub use product::multiply;

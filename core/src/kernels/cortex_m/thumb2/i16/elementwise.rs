@@ -8,9 +8,9 @@ use core::mem::offset_of;
 use super::DSP;
 use crate::kernels::Row;
 use crate::kernels::portable::i16::tables::{TANH, TANH_STEP_BITS};
-use crate::kernels::portable::{for_each_score, i16::score_part};
 use crate::kernels::quads::Sums;
-use crate::math::integer::{CENTER_BITS, Column, INPUT_BITS, UNIT_BITS};
+use crate::math::integer::{CENTER_BITS, Column, INPUT_BITS, SCORE_BITS, UNIT_BITS};
+use crate::math::pieces_mut;
 
 /// `clamp(round(bend(reading − centre)·gain >> shift))`. The bend and the clamp are out of line.
 ///
@@ -275,45 +275,86 @@ pub unsafe extern "C" fn tanh_rows(rows: *mut Row<i16>, bytes: usize) {
     )
 }
 
-/// Σ `left[lane]`·`right[lane]`.
+#[inline(always)]
+pub fn score(heads: &[Row<i16>], activations: &[Row<i16>], share: i16, scores: &mut [i16]) {
+    for (activation, scores) in activations.iter().zip(pieces_mut(scores, heads.len())) {
+        // SAFETY: a piece is not empty, and has a score for each head.
+        unsafe {
+            score_row(
+                heads.as_ptr(),
+                scores.as_mut_ptr(),
+                heads.len(),
+                activation,
+                share.into(),
+            )
+        }
+    }
+}
+
+/// Adds `share` of each head's product with the `activation` to its score. With DSP the activation stays in registers.
+///
+/// # Safety
+///
+/// There are `count` heads and scores, and that is not 0.
 #[unsafe(naked)]
-pub extern "C" fn dot(left: &Row<i16>, right: &Row<i16>) -> i32 {
+unsafe extern "C" fn score_row(
+    heads: *const Row<i16>,
+    scores: *mut i16,
+    count: usize,
+    activation: &Row<i16>,
+    share: i32,
+) {
     naked_asm!(
         architecture!(),
         r"
+    .macro quad at, low, high
+        ldr     r12, [r0, #\at]
+        ldr     lr, [r0, #\at + 4]
+      .if \at
+        smlad   r3, r12, \low, r3
+      .else
+        smuad   r3, r12, \low
+      .endif
+        smlad   r3, lr, \high, r3
+    .endm
+
     .if {dsp}
-        push    {{r4-r8, lr}}
-        ldm     r0!, {{r2-r5}}
-        ldm     r1!, {{r6-r8, r12}}
-        smuad   lr, r2, r6
-        smlad   lr, r3, r7, lr
-        smlad   lr, r4, r8, lr
-        smlad   lr, r5, r12, lr
-        ldm     r0, {{r2-r5}}
-        ldm     r1, {{r6-r8, r12}}
-        smlad   r0, r2, r6, lr
-        smlad   r0, r3, r7, r0
-        smlad   r0, r4, r8, r0
-        smlad   r0, r5, r12, r0
-        pop     {{r4-r8, pc}}
+        push    {{r4-r11, lr}}
+        ldm     r3, {{r4-r11}}
+    2:  quad    0, r4, r5
+        quad    8, r6, r7
+        quad    16, r8, r9
+        quad    24, r10, r11
+        ldr     r12, [sp, #36]
     .else
-        mov     r12, #0
-      .rept 16
-        ldrsh   r2, [r0], #2
-        ldrsh   r3, [r1], #2
-        mla     r12, r2, r3, r12
+        push    {{r4, lr}}
+        mov     r4, r3
+    2:  movs    r3, #0
+      .irp at, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+        ldrsh   r12, [r0, #\at]
+        ldrsh   lr, [r4, #\at]
+        mla     r3, r12, lr, r3
       .endr
-        mov     r0, r12
-        bx      lr
+        ldr     r12, [sp, #8]
     .endif
+        ldrh    lr, [r1]
+        asrs    r3, #{unit}
+        adds    r0, #32
+        mul     r3, r3, r12
+        add     r3, #1 << ({shift} - 1)
+        add     lr, lr, r3, asr #{shift}
+        strh    lr, [r1], #2
+        subs    r2, #1
+        bne     2b
+    .if {dsp}
+        pop     {{r4-r11, pc}}
+    .else
+        pop     {{r4, pc}}
+    .endif
+    .purgem quad
         ",
         dsp = const DSP as u8,
+        unit = const UNIT_BITS,
+        shift = const 2 * UNIT_BITS - SCORE_BITS,
     )
-}
-
-#[inline(always)]
-pub fn score(heads: &[Row<i16>], activations: &[Row<i16>], share: i16, scores: &mut [i16]) {
-    for_each_score(heads, activations, scores, |activation, head, score| {
-        *score += score_part(dot(activation, head), share);
-    });
 }

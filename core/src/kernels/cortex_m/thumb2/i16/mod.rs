@@ -2,13 +2,21 @@
 
 mod elementwise;
 mod product;
+#[cfg(feature = "cortex-m-dsp")]
+mod signal;
 mod update;
 
 pub use crate::kernels::cortex_m::wrappers::{chain, follow, narrow, scale};
 #[cfg(feature = "cortex-m-dsp")]
 pub use elementwise::chain_outer;
 pub use elementwise::{chain_lanes, narrow_lanes, scale_values, score, tanh_rows};
-pub use product::{sum, sum_last_row};
+#[cfg(feature = "cortex-m-dsp")]
+pub use product::row_product;
+pub use product::sum;
+#[cfg(not(feature = "cortex-m-dsp"))]
+pub use product::sum_last_row;
+#[cfg(feature = "cortex-m-dsp")]
+pub use signal::Dsp;
 pub use update::{descend_lanes, follow_lanes};
 
 const DSP: bool = cfg!(feature = "cortex-m-dsp");

@@ -6,6 +6,8 @@
 use core::arch::naked_asm;
 
 use super::DSP;
+#[cfg(feature = "cortex-m-dsp")]
+use crate::kernels::Row;
 use crate::kernels::quads::{Block, Start, Sums};
 
 /// The slots of a panel. Each holds four lanes in 16 bytes of stack, and a deeper product takes several panels.
@@ -74,6 +76,85 @@ pub unsafe extern "C" fn sum_last_row(block: &Block, start: &Start, sums: *mut S
         pop     {{r4-r9, pc}}
         ",
         dsp = const DSP as u8,
+    )
+}
+
+/// `out` = Σₖ `entries[k]`·`rows[k]`, rounded and saturated, eight lanes at a time. Pairing the terms for SMLAD
+/// would cost one row as many instructions as it saves.
+///
+/// # Safety
+///
+/// `entries` and `rows` each have `depth` items.
+#[cfg(feature = "cortex-m-dsp")]
+#[unsafe(naked)]
+pub unsafe extern "C" fn row_product(
+    entries: *const i16,
+    depth: usize,
+    rows: *const Row<i16>,
+    out: &mut Row<i16>,
+) {
+    naked_asm!(
+        architecture!(),
+        r"
+    .macro term half, at
+        ldr     r12, [r2, #\at]
+        ldr     lr, [r2, #\at + 4]
+        smla\half\()b r4, r3, r12, r4
+        smla\half\()t r5, r3, r12, r5
+        smla\half\()b r6, r3, lr, r6
+        smla\half\()t r7, r3, lr, r7
+        ldr     r12, [r2, #\at + 8]
+        ldr     lr, [r2, #\at + 12]
+        smla\half\()b r8, r3, r12, r8
+        smla\half\()t r9, r3, r12, r9
+        smla\half\()b r10, r3, lr, r10
+        smla\half\()t r11, r3, lr, r11
+    .endm
+
+        push    {{r0-r11, lr}}
+    2:  .irp sum, r4, r5, r6, r7, r8, r9, r10, r11
+        mov     \sum, #1 << ({bits} - 1)
+        .endr
+        ands    r3, r1, #3
+        beq     4f
+    3:  ldrsh   r3, [r0], #2
+        term    b, 0
+        adds    r2, #32
+        subs    r1, #1
+        lsls    r3, r1, #30
+        bne     3b
+    4:  cmp     r1, #0
+        beq     6f
+    5:  ldr     r3, [r0]
+        term    b, 0
+        term    t, 32
+        ldr     r3, [r0, #4]
+        term    b, 64
+        term    t, 96
+        adds    r2, #128
+        adds    r0, #8
+        subs    r1, #4
+        bne     5b
+    6:  .irp sum, r4, r5, r6, r7, r8, r9, r10, r11
+        ssat    \sum, #16, \sum, asr #{bits}
+        .endr
+        pkhbt   r4, r4, r5, lsl #16
+        pkhbt   r5, r6, r7, lsl #16
+        pkhbt   r6, r8, r9, lsl #16
+        pkhbt   r7, r10, r11, lsl #16
+        ldm     sp, {{r0-r3}}
+        stm     r3!, {{r4-r7}}
+        adds    r2, #16
+        str     r3, [sp, #12]
+        eors    r4, r0, #1                      @ bit 0 of the kept pointer marks the second half
+        str     r4, [sp]
+        lsls    r4, #31
+        bne     2b
+        add     sp, #16
+        pop     {{r4-r11, pc}}
+    .purgem term
+        ",
+        bits = const crate::math::integer::INPUT_BITS,
     )
 }
 
