@@ -49,6 +49,14 @@ add_custom_target(mfld_cargo ALL
 
 add_library(mfld STATIC IMPORTED GLOBAL)
 add_dependencies(mfld mfld_cargo)
+if(CMAKE_CROSSCOMPILING OR CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    set(sealed "${CMAKE_CURRENT_BINARY_DIR}/libmfld_capi.a")
+    add_custom_command(OUTPUT "${sealed}" DEPENDS mfld_cargo "${library}" VERBATIM
+        COMMAND "${CMAKE_COMMAND}" "-DFROM=${library}" "-DTO=${sealed}" "-DAR=${CMAKE_AR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/cmake/seal.cmake")
+    add_custom_target(mfld_sealed ALL DEPENDS "${sealed}")
+    add_dependencies(mfld mfld_sealed)
+    set(library "${sealed}")
+endif()
 set_target_properties(mfld PROPERTIES IMPORTED_LOCATION "${library}")
 target_include_directories(mfld INTERFACE include)
 add_library(mfld::mfld ALIAS mfld)

@@ -5,6 +5,7 @@ use std::env;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::metadata=source={}", env!("CARGO_MANIFEST_DIR"));
     println!("cargo::rustc-check-cfg=cfg(armv6m, armv8m, for_size)");
     println!("cargo::rustc-check-cfg=cfg(tuned_f32, tuned_i16, vector_i16)");
     let has = |variable: &str, name: &str| {

@@ -73,17 +73,21 @@
 // A long sum takes 4 bytes for float, and 8 for int16_t.
 #define MFLD_TOTAL_(type) (16 / sizeof(type))
 
-#define MFLD_FAMILIES_WINDOW_BYTES(type, families, channels, rows) \
+#define MFLD_EXTRACTOR_BYTES_(type, families, channels, rows) \
     (MFLD_PADDED_(type, MFLD_FEATURES(families, channels, rows)) + MFLD_PADDED_(type, channels) + \
      MFLD_HAS_(families, MFLD_BANDS | MFLD_SPECTROGRAM | MFLD_WORDS) * \
          (8 + MFLD_FRAME_(families, rows) * (4 + sizeof(type) * (channels)) + \
           ((uint32_t)(families) >> 24 != 0) * (4 * (size_t)(channels) + MFLD_PADDED_(type, channels))) + \
-     MFLD_HAS_(families, MFLD_WORDS) * 3072 + \
-     (channels) * (MFLD_HAS_(families, MFLD_STATISTICS) * 52 + 8 * MFLD_SPECTRAL_(families, channels, rows) + \
+     MFLD_HAS_(families, MFLD_WORDS) * (3072 + 32 * MFLD_TOTAL_(type)) + \
+     (channels) * (MFLD_HAS_(families, MFLD_STATISTICS) * (28 + 4 * MFLD_TOTAL_(type)) + MFLD_TOTAL_(type) * MFLD_SPECTRAL_(families, channels, rows) + \
                    MFLD_RUNGS_(families, rows) * (24 + 2 * MFLD_TOTAL_(type)) + \
                    MFLD_HAS_(families, MFLD_MOMENTS) * (4 + 4 * MFLD_TOTAL_(type))) + \
      MFLD_HAS_(families, MFLD_SHAPE) * (8 + MFLD_TOTAL_(type) * (channels)) + \
      MFLD_PAIRED_(families, channels) * ((channels) + 3) / 2 * MFLD_TOTAL_(type))
+
+#define MFLD_FAMILIES_WINDOW_BYTES(type, families, channels, rows) \
+    (MFLD_EXTRACTOR_BYTES_(type, families, channels, rows) + \
+     !MFLD_HAS_(families, MFLD_BANDS | MFLD_SPECTROGRAM | MFLD_WORDS) * 64 * sizeof(type))
 
 #define MFLD_WINDOW_BYTES(type, channels) MFLD_FAMILIES_WINDOW_BYTES(type, MFLD_STATISTICS, channels, 0)
 
@@ -91,7 +95,7 @@
 // With mfld_word_timing(), MFLD_WORD_ROWS() of the stride is enough.
 #define MFLD_WORD_ROWS(stride) (1792 * (size_t)(stride) + 1)
 #define MFLD_STREAM_BYTES(type, families, channels, rows, longest, classes) \
-    (MFLD_FAMILIES_WINDOW_BYTES(type, families, channels, rows) + 24 * (size_t)(channels) + \
+    (MFLD_EXTRACTOR_BYTES_(type, families, channels, rows) + 24 * (size_t)(channels) + \
      16 * ((size_t)(classes) + 1) + MFLD_PADDED_(type, (size_t)(channels) * (longest)))
 
 #define MFLD_FAMILIES_LEARNER_BYTES(type, families, channels, rows, particles, classes, examples, batch) \
@@ -151,6 +155,9 @@
 #define mfld_checkpoints_save_gauge mfld_checkpoints_save
 #define mfld_checkpoints_revert_gauge mfld_checkpoints_revert
 
+// The bytes that a flash is programmed with at once, unless its `block_bytes` say otherwise.
+#define MFLD_FLASH_BLOCK_BYTES 32
+
 // Level, spread and roughness. Families of features are joined with |, and 0 stands for this one.
 #define MFLD_STATISTICS 1
 
@@ -180,9 +187,6 @@
 
 // A good set for one that has no room for those.
 #define MFLD_GENERAL ((MFLD_STATISTICS | MFLD_BANDS) | MFLD_PAIRS)
-
-// The bytes that a flash is programmed with at once. The chip's own unit must divide it.
-#define MFLD_FLASH_BLOCK_BYTES 32
 
 // The class of an example that is like none that was taught.
 #define MFLD_NONE -1
@@ -236,7 +240,7 @@ enum mfld_status
     MFLD_STATUS_NO_SCALER = 26,
     // The bytes are no model, are damaged, or are of a later format.
     MFLD_STATUS_BAD_MODEL = 30,
-    // The model is sound, but has another shape or number type.
+    // The model is sound, but has another shape or number type. mfld_learner_check_model() names the field.
     MFLD_STATUS_OTHER_MODEL = 31,
     // A callback reported a failure.
     MFLD_STATUS_STORAGE_FAILED = 32,
@@ -248,7 +252,7 @@ enum mfld_status
     MFLD_STATUS_NO_CHECKPOINT = 50,
     // The flash holds a checkpoint that has not been loaded, so saving could lose it.
     MFLD_STATUS_UNLOADED = 51,
-    // The flash is not an even number of whole pages, or has changed size since it was written.
+    // The flash has too few pages, a block that does not divide them, or has changed size since it was written.
     MFLD_STATUS_BAD_REGION = 52,
     MFLD_STATUS_FLASH_TOO_SMALL = 53,
     // The core refused for a reason that has no code of its own.
@@ -265,7 +269,7 @@ typedef int32_t mfld_status;
 // A learner's newest checkpoint and the one before it. Whenever power fails, one of them is whole.
 typedef struct mfld_checkpoints {
     uint64_t alignment;
-    size_t opaque[56];
+    size_t opaque[104];
 } mfld_checkpoints;
 
 // A region of NOR flash. Offsets count from its start, and each callback returns 0 for success.
@@ -277,10 +281,12 @@ typedef struct mfld_flash {
     // Erases the page that starts at `offset`.
     int (*erase)(void *context, uint32_t offset);
     void *context;
-    // A multiple of MFLD_FLASH_BLOCK_BYTES.
+    // A multiple of the block.
     uint32_t page_bytes;
-    // An even number. Each half must hold a block and the learner's `model_bytes`.
+    // Each half must hold a block and the learner's `model_bytes`. With room for three, a whole lesson can be undone.
     uint32_t pages;
+    // A multiple of 8 and of the chip's own unit, up to 256. 0 stands for MFLD_FLASH_BLOCK_BYTES.
+    uint32_t block_bytes;
 } mfld_flash;
 
 // A classifier, a gauge or a detector that is taught one example at a time.
@@ -517,7 +523,7 @@ mfld_status mfld_checkpoints_init(struct mfld_checkpoints *checkpoints,
 mfld_status mfld_checkpoints_load(struct mfld_checkpoints *checkpoints,
                                   struct mfld_learner *learner);
 
-// Writes a checkpoint over the previous one, and reads it back.
+// Writes a checkpoint, and reads it back.
 mfld_status mfld_checkpoints_save(struct mfld_checkpoints *checkpoints,
                                   struct mfld_learner *learner);
 
@@ -525,7 +531,7 @@ mfld_status mfld_checkpoints_save(struct mfld_checkpoints *checkpoints,
 mfld_status mfld_checkpoints_revert(struct mfld_checkpoints *checkpoints,
                                     struct mfld_learner *learner);
 
-// Erases both checkpoints, whatever they hold.
+// Erases the whole flash, whatever it holds.
 mfld_status mfld_checkpoints_erase(struct mfld_checkpoints *checkpoints);
 
 // Zeroes the handle, and gives back its flash, which keeps what it holds.
@@ -727,12 +733,25 @@ mfld_status mfld_learner_release(struct mfld_learner *learner);
 // `mstatus.VS`.
 void mfld_assume_riscv_vectors(void);
 
+// A status in words, as a string that lasts for ever.
+const char *mfld_status_text(int32_t status);
+
+// Gives the status that mfld_learner_load() would. For MFLD_STATUS_OTHER_MODEL, `*field` becomes the name of the
+// plan's field that does not suit the model, or "number type", "task" or "neuron". Otherwise it becomes "".
+mfld_status mfld_learner_check_model(struct mfld_learner *learner,
+                                     const void *model,
+                                     size_t bytes,
+                                     const char **field);
+
+// Changes a `plan` so that its learner can load a model. It sets the inputs, the window and the particles, and
+// raises the classes and the centres if they are too few. A model with no particles is a detector's.
+mfld_status mfld_plan_for_model(struct mfld_plan *plan,
+                                const void *model,
+                                size_t bytes);
+
 // The settings that `mfld train` takes for a table of this many rows, but for a fixed number of steps.
 // To stop as it does, set `patience` to a quarter of `steps`, and then multiply `steps` by 4.
 struct mfld_settings mfld_default_settings(size_t rows);
-
-// A status in words, as a string that lasts for ever.
-const char *mfld_status_text(int32_t status);
 
 // Starts a stream at its row 0. `memory` needs MFLD_STREAM_BYTES() and may hold anything. It links
 // every family of features.
@@ -975,6 +994,19 @@ mfld_status mfld_window_push_i16(struct mfld_window *window,
                                  const int16_t *readings,
                                  size_t channels,
                                  const int16_t **features);
+
+// Takes a block of whole rows, for less work a row. It stops at the end of a window, moves `*readings` past
+// those that it took, and lowers `*count` by their number. So call it until `*count` is 0.
+mfld_status mfld_window_push_rows_f32(struct mfld_window *window,
+                                      const float **readings,
+                                      size_t *count,
+                                      const float **features);
+
+// The same for i16.
+mfld_status mfld_window_push_rows_i16(struct mfld_window *window,
+                                      const int16_t **readings,
+                                      size_t *count,
+                                      const int16_t **features);
 
 // Drops the rows so far, and makes windows `rows` long from now on.
 mfld_status mfld_window_restart(struct mfld_window *window, size_t rows);

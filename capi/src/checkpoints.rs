@@ -2,17 +2,17 @@
 
 use mfld::field;
 
-use crate::flash::{Driver, Flash};
 use crate::handle::{self, Handle};
 use crate::learner::Learner;
 use crate::pointer;
-use crate::status::Status;
+use mfld::c::Status;
+use mfld::c::{Driver, Flash};
 
 /// A learner's newest checkpoint and the one before it. Whenever power fails, one of them is whole.
 #[repr(C)]
 pub struct Checkpoints {
     alignment: u64,
-    opaque: [usize; 56],
+    opaque: [usize; 104],
 }
 
 impl Handle for Checkpoints {
@@ -31,11 +31,7 @@ pub unsafe extern "C" fn mfld_checkpoints_init(
         handle::fill(
             checkpoints,
             |checkpoints| checkpoints,
-            || {
-                let driver = Driver::new(pointer::value(flash)?)?;
-                let region = 0..driver.bytes();
-                Ok(field::Checkpoints::new(driver, region)?)
-            },
+            || Driver::open(pointer::value(flash)?),
         )
     }
 }
@@ -56,7 +52,7 @@ pub unsafe extern "C" fn mfld_checkpoints_load(
     }
 }
 
-/// Writes a checkpoint over the previous one, and reads it back.
+/// Writes a checkpoint, and reads it back.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_checkpoints_save(
     checkpoints: *mut Checkpoints,
@@ -84,7 +80,7 @@ pub unsafe extern "C" fn mfld_checkpoints_revert(
     }
 }
 
-/// Erases both checkpoints, whatever they hold.
+/// Erases the whole flash, whatever it holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn mfld_checkpoints_erase(checkpoints: *mut Checkpoints) -> Status {
     // SAFETY: *handles* for `checkpoints`.

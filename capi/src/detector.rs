@@ -5,8 +5,8 @@ use mfld::field::{Detector, TaskKind};
 use crate::handle;
 use crate::learner::Learner;
 use crate::pointer;
-use crate::status::{Result, Status};
 use crate::task::AnyLearner;
+use mfld::c::{Result, Status};
 
 /// Calls a method of the detector in a handle, whichever number type it has.
 macro_rules! of_detector {

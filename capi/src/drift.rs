@@ -7,8 +7,8 @@ use mfld::field::Monitor;
 use crate::handle;
 use crate::learner::{Answer, Learner};
 use crate::pointer;
-use crate::status::Status;
 use crate::task::Reading;
+use mfld::c::Status;
 
 /// What a monitor makes of the examples so far.
 #[repr(C)]

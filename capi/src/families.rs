@@ -2,7 +2,7 @@
 
 use mfld::field::{Families, WindowShape};
 
-use crate::status::{Result, Status};
+use mfld::c::{Result, Status};
 
 /// Level, spread and roughness. Families of features are joined with |, and 0 stands for this one.
 pub const MFLD_STATISTICS: u32 = 1;

@@ -9,8 +9,8 @@ use crate::handle;
 use crate::learner::{self, Learner};
 use crate::pointer;
 use crate::settings::Plan;
-use crate::status::{Result, Status};
 use crate::task::{AnyLearner, Label, Reading};
+use mfld::c::{Result, Status};
 
 /// A quantity, and the interval that holds the true one nine times in ten.
 #[repr(C)]

@@ -7,7 +7,7 @@ use core::any::Any;
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use crate::pointer;
-use crate::status::{Result, Status};
+use mfld::c::{Result, Status};
 
 /// A struct that is opaque to C, with room for a [`Head`] and an object.
 pub trait Handle: Sized {

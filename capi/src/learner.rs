@@ -9,8 +9,8 @@ use crate::handle::{self, Handle};
 use crate::model::{self, Write};
 use crate::pointer;
 use crate::settings::Plan;
-use crate::status::Status;
 use crate::task::{AnyLearner, Label, LearnerInfo, Reading, Started};
+use mfld::c::Status;
 
 /// The class of an example that is like none that was taught.
 pub const MFLD_NONE: i32 = -1;

@@ -6,7 +6,7 @@ use mfld::Error;
 use mfld::model::{Reader, Sink};
 
 use crate::pointer;
-use crate::status::{Result, Status};
+use mfld::c::{Result, Status};
 
 /// Takes the next few bytes of a model. It returns 0, or anything else to stop with
 /// MFLD_STATUS_STORAGE_FAILED.

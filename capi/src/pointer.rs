@@ -10,7 +10,7 @@ use core::ffi::{CStr, c_char, c_void};
 use core::mem::MaybeUninit;
 use core::slice;
 
-use crate::status::{Result, Status};
+use mfld::c::{Result, Status};
 
 pub fn check<T>(pointer: *const T, count: usize) -> Result {
     let bytes = count.checked_mul(size_of::<T>());

@@ -4,7 +4,7 @@ use mfld::field;
 use mfld::{Neuron, Sampling, StepSchedule};
 
 use crate::families;
-use crate::status::{Result, Status};
+use mfld::c::{Result, Status};
 
 /// The size of a network and of its batches, which fixes the memory that it needs.
 #[derive(Clone, Copy)]

@@ -10,9 +10,9 @@ use crate::families::{self, MFLD_STATISTICS};
 use crate::handle::{self, Handle};
 use crate::learner::{Learner, MFLD_NONE};
 use crate::pointer;
-use crate::status::{Result, Status};
 use crate::task::{AnyLearner, Reading, TypedLearner};
 use crate::timing::StreamShape;
+use mfld::c::{Result, Status};
 
 /// Finds gestures and lasting states in a sensor's rows, and has a learner classify or learn them.
 #[repr(C)]

@@ -8,9 +8,9 @@ use crate::gauge::{Estimate, write_estimates};
 use crate::handle;
 use crate::learner::Learner;
 use crate::pointer;
-use crate::status::{Result, Status};
 use crate::stream::{Follower, Stream};
 use crate::task::{AnyLearner, Label, Reading};
+use mfld::c::{Result, Status};
 
 /// Takes a row as `push` does, but teaches any window that it cuts as an example of the class `name`,
 /// and sets `*taught` to 1 or 0. If the learner refuses the example, the row has still been taken.

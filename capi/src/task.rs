@@ -11,8 +11,8 @@ use mfld::field::{
 use mfld::model::{Reader, Sink, Units};
 use mfld::{Answer, Dataset, Error, Model, Number};
 
-use crate::flash::Driver;
-use crate::status::{Result, Status};
+use mfld::c::Driver;
+use mfld::c::{Result, Status};
 
 /// Where a learner stands.
 #[repr(C)]
@@ -91,6 +91,7 @@ pub trait AnyLearner: Any {
     fn forget(&mut self, name: &str) -> Result;
     fn save(&self, sink: &mut Sink<'_>) -> Result;
     fn load(&mut self, reader: &mut Reader<'_>) -> Result;
+    fn check(&self, reader: &mut Reader<'_>) -> core::result::Result<(), field::FieldError>;
     fn info(&self) -> LearnerInfo;
     fn set_sensitivity(&mut self, factor: f32) -> Result;
     fn confusion(&mut self) -> Result<Option<[u8; 2]>>;
@@ -172,6 +173,10 @@ impl<N: Reading, T: Started> AnyLearner for field::Learner<'static, N, T> {
 
     fn load(&mut self, reader: &mut Reader<'_>) -> Result {
         Ok(self.load(reader)?)
+    }
+
+    fn check(&self, reader: &mut Reader<'_>) -> core::result::Result<(), field::FieldError> {
+        self.check_model(reader)
     }
 
     fn info(&self) -> LearnerInfo {

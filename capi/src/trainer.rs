@@ -10,7 +10,7 @@ use crate::handle::{self, Handle};
 use crate::model::{self, Write};
 use crate::pointer;
 use crate::settings::{Settings, Shape};
-use crate::status::{Result, Status};
+use mfld::c::{Result, Status};
 
 /// A network, its scaler and its place in a schedule.
 #[repr(C)]

@@ -10,7 +10,7 @@ use mfld::field::{Feature, WindowShape};
 use crate::families;
 use crate::handle::{self, Handle};
 use crate::pointer;
-use crate::status::{Result, Status};
+use mfld::c::{Result, Status};
 
 /// The features that MFLD_STATISTICS gives for each channel.
 pub const MFLD_FEATURES_PER_CHANNEL: usize = 13;

@@ -9,6 +9,8 @@ fn the_header_is_up_to_date() {
     let mut generated = Vec::new();
     cbindgen::Builder::new()
         .with_config(cbindgen::Config::from_file("cbindgen.toml").unwrap())
+        .with_src("../core/src/c/flash.rs")
+        .with_src("../core/src/c/status.rs")
         .with_src("src/lib.rs")
         .generate()
         .unwrap()

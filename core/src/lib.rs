@@ -49,12 +49,15 @@
 //! | `train` | [`Samples`], [`SignSamples`], the [`Trainer`]'s step and the [`transform`] | |
 //! | [`field`] | The learner, its checkpoints and its serial protocol | |
 //!
-//! [`parity`] draws the papers' problems. A layout of users' files goes in `host/src/data/`, and a
+//! [`parity`] draws the papers' problems. A layout of users' files goes in `host/src/dataset/`, and a
 //! board in `host/src/boards/table.rs`.
 
 #![no_std]
 #![warn(missing_docs)]
 
+#[cfg(feature = "c")]
+#[doc(hidden)]
+pub mod c;
 mod error;
 pub mod field;
 mod kernels;

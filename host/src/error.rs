@@ -57,7 +57,7 @@ parameters! {
     // Boards.
     Baud, Board, Channels, Classes, Examples, Inputs, Model, SignalBytes,
     // Files and exports.
-    Force, Format, Out, Source,
+    Force, Format, Out,
 }
 
 impl Parameter {

@@ -8,7 +8,7 @@ use clap::CommandFactory;
 use host::error::Parameter;
 use imports::Package;
 
-const CORE: &str = "error math kernels parity signal network pipeline model train field";
+const CORE: &str = "error math kernels parity signal network pipeline model train field c";
 const HOST: &str = "error output plot runtime boards read dataset model evaluate fit export device research command";
 const FIRMWARE: &str = "protocol device launcher";
 

@@ -170,8 +170,8 @@ impl Model {
             ("arduino", None),
         ];
         let Some(format) = choice("format", format, &formats)? else {
-            arduino::check_folder(path, force)?;
-            return arduino::write::<N>(&self.0, path, None);
+            return arduino::files::<N>(&self.0, path, arduino::rate(&self.0, None)?, None)?
+                .write(path, force);
         };
         files::check_target(path, Kind::Export, force, [])?;
         files::save(path, &export::<N>(&self.0, format, path)?)

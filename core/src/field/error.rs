@@ -23,9 +23,9 @@ pub enum FieldError {
     NoCheckpoint,
     /// The flash holds a checkpoint that has not been loaded, so saving could lose it.
     Unloaded,
-    /// The flash region is not two equal runs of whole pages, or has changed size since it was written.
+    /// The flash region is not whole pages, is too few of them, or has changed size since it was written.
     Region,
-    /// The model does not fit a slot.
+    /// The region has no room for two such models.
     TooLarge,
     /// A piece of a model or of a window came out of turn.
     OutOfTurn,

@@ -114,8 +114,9 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
         match self.model_and_scratch(false) {
             Err(Error::Untrained | Error::Unfinished) => Ok(Vote::NONE),
             Err(error) => Err(error),
-            Ok((model, scratch)) => {
-                let answer = T::answer(&model.for_cut(&cut), cut.features, scratch)?;
+            Ok((ref mut model, scratch)) => {
+                model.suit(&cut);
+                let answer = T::answer(model, cut.features, scratch)?;
                 Ok(model.vote(T::summary(&answer, 0).0, cut.features))
             }
         }

@@ -172,6 +172,23 @@ impl<T> Plan<T> {
         }
     }
 
+    /// The readings in a row from the sensor.
+    pub const fn columns(&self) -> usize {
+        match self.window {
+            Some(window) => window.channels,
+            None => self.inputs,
+        }
+    }
+
+    /// The longer of an example and such a row.
+    pub(super) const fn widest_row(&self) -> usize {
+        if self.columns() > self.most_inputs() {
+            self.columns()
+        } else {
+            self.most_inputs()
+        }
+    }
+
     /// The examples' readings, and any room beside them.
     #[inline(always)]
     pub(super) const fn store_words<N: Number>(&self) -> u64 {

@@ -43,7 +43,7 @@ impl Room {
     ) -> Result<(), Error> {
         heed!(Quantity::Inputs.within(window.features(), 1, self.inputs));
         let spare = self.window_words::<N>(window.features(), examples);
-        Quantity::ArenaWords.within(window.words::<N>(), 0, spare)
+        Quantity::ArenaWords.within(window.block_words::<N>(), 0, spare)
     }
 
     /// What a blank learner that keeps this many `examples` learns from: every family that fits. The

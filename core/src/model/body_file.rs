@@ -68,7 +68,7 @@ impl<N: Number> Body<'_, N> {
         parser.agree(Quantity::Task, stored.regresses == own.regresses);
         parser.equal(Quantity::Inputs, stored.inputs, inputs);
         // A detector has no particles. With its scaler, any network can start from it.
-        if stored.particles > 0 || !parser.seek(Tag::SCALER) {
+        if !parser.relearns() && (stored.particles > 0 || !parser.seek(Tag::SCALER)) {
             parser.equal(Quantity::Particles, stored.particles, own.particles);
         }
         parser.agree(Quantity::Neuron, stored.neuron == own.neuron);
@@ -115,7 +115,9 @@ impl<N: Number> Body<'_, N> {
         let (shape, stored, mut piece) =
             (&self.shape, header.shape.coordinates(), [N::ZERO; PIECE]);
         parser.seek(Tag::PARTICLES);
-        for particle in 0..header.shape.particles {
+        for particle in
+            (0..header.shape.particles).filter(|_| header.shape.particles == shape.particles)
+        {
             let lane = particle % LANES;
             let strip = self
                 .rows

@@ -16,6 +16,8 @@ pub struct Parser<'a> {
     /// The model's inputs and classes, once its header has been found sound.
     pub(super) inputs: usize,
     pub(super) classes: usize,
+    /// Whether the learner may have another size than the one that saved it.
+    pub(super) is_of_any_size: bool,
     outcome: Result<(), Error>,
 }
 
@@ -31,6 +33,7 @@ impl<'a> Parser<'a> {
             number,
             inputs: 0,
             classes: 0,
+            is_of_any_size: false,
             outcome: Ok(()),
         }
     }
@@ -38,6 +41,24 @@ impl<'a> Parser<'a> {
     /// The model's inputs, once its header has been found sound.
     pub const fn inputs(&self) -> usize {
         self.inputs
+    }
+
+    /// Whether a learner of another size may take the file's examples, and learn them again. A gauge's references
+    /// only correct a factory's network, and cannot replace it.
+    #[inline(never)]
+    pub fn relearns(&mut self) -> bool {
+        self.is_of_any_size
+            && (self.seek(Tag::PROGRESS)
+                || (self.seek(Tag::REFERENCES) && [self.word(), self.word()][1] == 0))
+    }
+
+    /// The most examples that it may have, for a learner that keeps this many. It drops the oldest.
+    pub const fn most_examples(&self, kept: usize) -> usize {
+        if self.is_of_any_size {
+            usize::MAX
+        } else {
+            kept
+        }
     }
 
     pub const fn verdict(&self) -> Result<(), Error> {

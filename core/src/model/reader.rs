@@ -10,6 +10,7 @@ pub struct Reader<'a> {
     source: &'a mut dyn Source,
     number: NumberKind,
     len: u32,
+    is_of_any_size: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -38,7 +39,14 @@ impl<'a> Reader<'a> {
             source,
             number,
             len,
+            is_of_any_size: false,
         })
+    }
+
+    /// Lets a learner with other particles or a smaller store take its examples, and learn them again.
+    pub(crate) const fn of_any_size(mut self) -> Self {
+        self.is_of_any_size = true;
+        self
     }
 
     /// The type of the particles.
@@ -80,7 +88,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn parser(&mut self) -> Parser<'_> {
-        Parser::new(self.source, self.number)
+        let mut parser = Parser::new(self.source, self.number);
+        parser.is_of_any_size = self.is_of_any_size;
+        parser
     }
 
     /// What `read` gives, unless it met an error.

@@ -169,7 +169,9 @@ impl<'a, N: Number> Model<'a, N> {
 
     /// Its vote on a window that a stream has cut.
     pub fn judge(&self, cut: Cut<'_, N>, scratch: &mut [N]) -> Result<Vote, Error> {
-        let answer = self.for_cut(&cut).classify(cut.features, scratch)?.answer();
+        let mut model = *self;
+        model.suit(&cut);
+        let answer = model.classify(cut.features, scratch)?.answer();
         Ok(self.vote(answer, cut.features))
     }
 
@@ -183,12 +185,11 @@ impl<'a, N: Number> Model<'a, N> {
         }
     }
 
-    /// The model with the limit that suits a stream's window. An event of many can afford to lose a few.
-    pub(crate) fn for_cut(mut self, cut: &Cut<'_, N>) -> Self {
+    /// Takes the limit that suits a stream's window. An event of many can afford to lose a few.
+    pub(crate) fn suit(&mut self, cut: &Cut<'_, N>) {
         if cut.is_one_of_many {
             self.stages.known = self.stages.known.for_events();
         }
-        self
     }
 
     /// The same model, whose every strangeness is multiplied by `factor`, from 1/16 to 16. Above 1 it says

@@ -243,6 +243,18 @@ impl WindowShape {
     /// if the shape fails [`check`](Self::check).
     #[inline(always)]
     pub const fn words<N: Number>(&self) -> usize {
+        // With frames, rows wait where those are transformed.
+        let waiting = if self.families.hears::<N>() {
+            0
+        } else {
+            words::<N>(MAX_DEFERRED as u64)
+        };
+        self.block_words::<N>().saturating_add(waiting as usize)
+    }
+
+    /// The part of that which a stream or a server needs, since those hand it rows in blocks.
+    #[inline(always)]
+    pub const fn block_words<N: Number>(&self) -> usize {
         if self.check::<N>().is_err() {
             return usize::MAX;
         }
@@ -254,13 +266,12 @@ impl WindowShape {
         )
     }
 
-    /// Those of its frames or, with none, of the rows that are set aside.
     #[inline(always)]
     pub(super) const fn frame_words<N: Number>(&self) -> u64 {
         if self.families.hears::<N>() {
             frames::words_for::<N>(self.size())
         } else {
-            words::<N>(MAX_DEFERRED as u64)
+            0
         }
     }
 }

@@ -46,6 +46,8 @@ impl<'a, N: Number> Window<'a, N> {
     // Inlined, so that a constant shape mentions only its own families.
     #[inline(always)]
     pub fn new(shape: WindowShape, memory: &'a mut [u32]) -> Result<Self, Error> {
+        shape.check::<N>()?;
+        Quantity::ArenaWords.within(memory.len(), shape.words::<N>(), usize::MAX)?;
         Ok(Self {
             extractor: Extractor::new(shape, memory.len())?,
             memory,
@@ -160,7 +162,7 @@ impl<N: Number> Extractor<N> {
     #[inline(always)]
     pub fn new(shape: WindowShape, words: usize) -> Result<Self, Error> {
         shape.check::<N>()?;
-        Quantity::ArenaWords.within(words, shape.words::<N>(), usize::MAX)?;
+        Quantity::ArenaWords.within(words, shape.block_words::<N>(), usize::MAX)?;
         let part = |code, words, features| Part {
             code,
             words: words as u32,
@@ -178,7 +180,7 @@ impl<N: Number> Extractor<N> {
             },
             frame_words: shape.frame_words::<N>() as usize,
             features: shape.features(),
-            words: shape.words::<N>(),
+            words: shape.block_words::<N>(),
             rows: shape.rows,
             seen: 0,
         })
@@ -211,17 +213,16 @@ impl<N: Number> Extractor<N> {
         )
     }
 
-    /// The numbers of its memory that [`add`](Self::add) never reads back in a later call.
+    /// The numbers of a window's memory that [`add`](Self::add) never reads back in a later call.
     #[inline(always)]
     fn idle(&self) -> Range<usize> {
         let per_word = 4 / size_of::<N>();
+        if self.frames.is_none() {
+            return self.words * per_word..self.words * per_word + MAX_DEFERRED;
+        }
         let start = self.features.next_multiple_of(per_word)
             + self.size.channels.next_multiple_of(per_word);
-        start
-            ..start
-                + self.frames.map_or(MAX_DEFERRED, |_| {
-                    frames::scratch_words(self.size) * per_word
-                })
+        start..start + frames::scratch_words(self.size) * per_word
     }
 
     /// Takes whole rows off the front of `readings`, and says whether they ended the window.

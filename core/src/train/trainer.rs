@@ -121,13 +121,13 @@ impl<'a, N: Number> Trainer<'a, N> {
         Ok(())
     }
 
-    /// Takes over a file that has been checked, whose inputs its memory has room for. A detector's has no
-    /// particles, and gets new ones.
+    /// Takes over a file that has been checked, whose inputs its memory has room for. One with other
+    /// particles, or a detector's with none, gets new ones.
     pub(crate) fn take_over(&mut self, parser: &mut Parser<'_>, header: &Header) {
         self.body.shape.inputs = header.shape.inputs;
         bytemuck::fill_zeroes(self.body.rows);
         self.body.take_over(parser, header);
-        if header.shape.particles == 0 {
+        if header.shape.particles != self.body.shape.particles {
             let Body {
                 settings,
                 shape,

@@ -49,6 +49,14 @@ fn any_task<N: Number, T: Task>() {
         any::<&mut Server<N, Opaque, T>>().parts();
         any::<&mut Server<N, Opaque, T>>().poll(&mut Opaque);
     }
+
+    let sensor = any::<&mut mfld::field::Sensor<N, T, Option<Checkpoints<Opaque>>>>();
+    prove! {
+        mfld::field::Sensor::<N, T>::new(any(), any(), ());
+        (sensor.begin(), sensor.teach(any()), sensor.feed(any()), sensor.work());
+        (sensor.feed_values(any::<&[f64]>()), sensor.undo(), sensor.erase());
+        sensor.next_event();
+    }
 }
 
 /// A flash with awkward units, and a port, both of which may do anything.

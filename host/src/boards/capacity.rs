@@ -69,7 +69,7 @@ impl Capacity {
             ..self.room
         };
         let spare = room.window_words::<N>(window.features(), self.examples);
-        let lacking = window.words::<N>().saturating_sub(spare);
+        let lacking = window.block_words::<N>().saturating_sub(spare);
         let settings = [
             (room != self.room).then(|| Parameter::Inputs.is(room.inputs)),
             (lacking > 0).then(|| Parameter::SignalBytes.is(4 * (room.words + lacking))),

@@ -91,7 +91,7 @@ pub const ALL: &[Board] = &[
             batch: 8,
             centers: 0,
             inputs: 78,
-            signal_words: 164,
+            signal_words: 132,
         }),
     },
     // Stellaris LM3S6965 evaluation board.

@@ -95,8 +95,8 @@ impl Cli {
             | Command::Eval(eval::Args { model, .. })
             | Command::Teach(teach::Args { model, .. })
             | Command::Inspect(inspect::Args { model, .. })
-            | Command::Strip(strip::Args { model, .. })
-            | Command::Export(export::Args { model, .. }) => (Some(model), None),
+            | Command::Strip(strip::Args { model, .. }) => (Some(model), None),
+            Command::Export(args) => (args.model.as_ref(), args.number()),
             _ => (None, None),
         };
         let model = path.map(|path| ModelFile::open(path)).transpose()?;
@@ -133,7 +133,7 @@ impl Command {
                 with_task!(model.task_kind(), T => convert::run::<N, T>(args, model))
             }
             Self::Strip(args) => strip::run(args, given(model)?),
-            Self::Export(args) => export::run::<N>(args, &given(model)?),
+            Self::Export(args) => export::run::<N>(args, model.as_ref()),
             Self::Device(args) => device::run(args),
             Self::Record(args) => record::run(args),
             Self::Parity(args) => parity::run(args, line),

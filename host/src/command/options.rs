@@ -134,6 +134,14 @@ pub fn bytes(text: &str) -> Result<usize, &'static str> {
         .ok_or("give a number of bytes, such as 16384 or 16K")
 }
 
+pub fn rate(text: &str) -> Result<f32, &'static str> {
+    let rate = text
+        .parse()
+        .ok()
+        .filter(|rate: &f32| (1e-3..=1e6).contains(rate));
+    rate.ok_or("give a number from 0.001 to 1000000")
+}
+
 pub fn fraction(text: &str) -> Result<f32, &'static str> {
     let share = text
         .parse()

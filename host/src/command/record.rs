@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::terminal;
+use super::{options, terminal};
 use crate::device::{ClassFile, Recorder};
 use crate::output::text::{counted, listed};
 
@@ -30,6 +30,9 @@ pub struct Args {
     /// The time to get ready for each
     #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = seconds)]
     pause: Duration,
+    /// The rows that the board sends in a second [default: as many as are counted]
+    #[arg(long, value_name = "HZ", value_parser = options::rate)]
+    rate: Option<f32>,
     /// The folder to train on. The examples are added to NAME.csv there
     #[arg(long, short, value_name = "FOLDER")]
     out: PathBuf,
@@ -43,12 +46,18 @@ pub fn run(args: &Args) -> Result<()> {
     let mut file = ClassFile::open(&args.out, &args.class)?;
     let mut recorder = Recorder::open(&args.port, args.baud)?;
     file.expect(&recorder.channels)?;
-    log::info!("the board sends {}", listed(&recorder.channels));
+    let rate = args
+        .rate
+        .map_or_else(|| recorder.rate(), |rate| Ok(rate.into()))?;
+    log::info!(
+        "the board sends {}, {rate} times a second",
+        listed(&recorder.channels)
+    );
     for number in 1..=args.count.get() {
         log::info!("get ready for example {number} of {}", args.count);
         recorder.skip(args.pause)?;
         log::info!("go");
-        file.add(&recorder.example(args.rows.get())?)?;
+        file.add(&recorder.example(args.rows.get())?, rate)?;
     }
     let examples = counted(args.count.get(), "example");
     terminal::print(&format!("added {examples} to {}", file.path.display()))

@@ -182,7 +182,7 @@ fn costs<N: Number>(model: &ModelFile) -> Option<(&Windowing, Cost, usize)> {
     Some((
         windowing,
         cost,
-        cost.ram_bytes + 4 * (stream - window.words::<N>()),
+        cost.ram_bytes + 4 * stream - 4 * window.words::<N>(),
     ))
 }
 

@@ -50,7 +50,10 @@ impl std::fmt::Display for Refusal {
 
 impl Link {
     pub fn open(name: &str, baud: u32) -> Result<Self> {
-        let builder = serialport::new(name, baud).timeout(WAITS[0]);
+        // Boards with their own USB send nothing until DTR says that someone listens.
+        let builder = serialport::new(name, baud)
+            .timeout(WAITS[0])
+            .dtr_on_open(true);
         // A pty would stay locked after Ctrl-C. The board itself tells when two programs share it.
         #[cfg(unix)]
         let builder = builder.exclusive(false);

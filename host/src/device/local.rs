@@ -33,7 +33,8 @@ pub struct Sizing {
 }
 
 impl Sizing {
-    pub(super) fn plan(&self, model: &ModelFile, classes: usize) -> Result<Plan> {
+    /// The plan of a learner that takes `model`, and has at least this many `classes`.
+    pub fn plan(&self, model: &ModelFile, classes: usize) -> Result<Plan> {
         let shape = model.shape();
         let kept = model.stored_examples();
         // A learner's own file gives its classes and its batch, and must keep all its examples.

@@ -3,6 +3,7 @@
 pub mod arduino;
 mod c;
 mod features;
+pub mod firmware;
 mod onnx;
 mod rust;
 mod subject;
@@ -12,6 +13,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::model::ModelFile;
+use crate::output::files::stamped;
 use subject::Subject;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +40,8 @@ pub fn export<N: Target>(file: &ModelFile, format: Format, out: &Path) -> Result
         description: &file.description,
     };
     match format {
-        Format::C => c::source(&subject, out).map(String::into_bytes),
-        Format::Rust => rust::source(&subject).map(String::into_bytes),
+        Format::C => c::source(&subject, out).map(stamped),
+        Format::Rust => rust::source(&subject).map(stamped),
         Format::Onnx => onnx::model(&subject),
     }
 }

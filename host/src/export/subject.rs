@@ -13,6 +13,20 @@ use crate::dataset::Description;
 /// Generated lines of numbers are broken before this column.
 const LINE_WIDTH: usize = 100;
 
+/// The `templates`, each with its name, as every format renders them.
+pub fn environment<'t>(templates: &[(&'t str, &'t str)]) -> Result<Environment<'t>> {
+    let mut environment = Environment::new();
+    environment.set_trim_blocks(true);
+    environment.set_keep_trailing_newline(true);
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.add_filter("c", |list: Value| items(&list, ["{", "}"]));
+    environment.add_filter("rust", |list: Value| items(&list, ["[", "]"]));
+    templates
+        .iter()
+        .try_for_each(|(name, source)| environment.add_template(name, source))?;
+    Ok(environment)
+}
+
 pub struct Subject<'a, N: Number> {
     pub model: Model<'a, N>,
     pub particles: usize,
@@ -133,28 +147,21 @@ impl<N: Number> Subject<'_, N> {
         quote: fn(&str) -> String,
         own: Value,
     ) -> Result<String> {
-        let mut environment = Environment::new();
-        environment.set_trim_blocks(true);
-        environment.set_keep_trailing_newline(true);
-        environment.set_undefined_behavior(UndefinedBehavior::Strict);
-        environment.add_filter("c", |list: Value| items(&list, ["{", "}"]));
-        environment.add_filter("rust", |list: Value| items(&list, ["[", "]"]));
-        templates
-            .iter()
-            .try_for_each(|(name, source)| environment.add_template(name, source))?;
-        Ok(environment.get_template("model")?.render(context! {
-            title => self.title(),
-            kind => N::KIND.name(),
-            columns => self.column_names().count(),
-            rows => self.model.window.map(|window| window.rows),
-            inputs => self.model.network.inputs,
-            particles => self.particles,
-            outputs => self.model.network.outputs,
-            classes => self.model.classes(),
-            class_names => self.class_names().map(quote).collect::<Vec<_>>(),
-            column_names => self.column_names().map(quote).collect::<Vec<_>>(),
-            ..own
-        })?)
+        Ok(environment(templates)?
+            .get_template("model")?
+            .render(context! {
+                title => self.title(),
+                kind => N::KIND.name(),
+                columns => self.column_names().count(),
+                rows => self.model.window.map(|window| window.rows),
+                inputs => self.model.network.inputs,
+                particles => self.particles,
+                outputs => self.model.network.outputs,
+                classes => self.model.classes(),
+                class_names => self.class_names().map(quote).collect::<Vec<_>>(),
+                column_names => self.column_names().map(quote).collect::<Vec<_>>(),
+                ..own
+            })?)
     }
 }
 

@@ -85,7 +85,9 @@ impl Novelty {
             return Ok(None);
         };
         let mut novelty = Self::none(inputs, classes);
-        if reader.window()?.is_none() && reader.section(Tag::DOUBTS)?.is_some() {
+        let detects =
+            reader.section(Tag::DOUBTS)?.is_some() || reader.section(Tag::RUNNING_FIT)?.is_some();
+        if reader.window()?.is_none() && detects {
             novelty = novelty.with_room_for_links();
         }
         novelty.edit::<N, _>(centers, |store, fit| reader.novelty(store, fit))?;

@@ -24,6 +24,26 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn checksum(bytes: &[u8]) -> u32 {
+    crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(bytes)
+}
+
+const STAMP: &str = "// Exporting again replaces this file only while it has the checksum ";
+
+/// Exported source, with a last line by which a later export can tell that it has been changed.
+pub fn stamped(source: String) -> Vec<u8> {
+    format!("{source}{STAMP}{:08x}.\n", checksum(source.as_bytes())).into_bytes()
+}
+
+/// Whether a file that was [`stamped`] has been changed since, in more than its line endings.
+fn is_edited(path: &Path) -> bool {
+    let text = fs::read_to_string(path)
+        .unwrap_or_default()
+        .replace("\r\n", "\n");
+    text.rsplit_once(STAMP)
+        .is_some_and(|(source, _)| stamped(source.into()) != text.as_bytes())
+}
+
 /// What `mfld` writes. Such a file may be replaced by another of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -85,6 +105,14 @@ pub fn check_target<'a>(
             "{name} is also used for something else here; write to another file"
         );
     }
+    ensure!(
+        is_forced || kind != Kind::Export || !is_edited(&target),
+        Problem::new(format!(
+            "{name} has been changed since it was exported, and would be lost"
+        ))
+        .advise("write to another file")
+        .give(Parameter::Force)
+    );
     ensure!(
         is_own || is_forced,
         Problem::new(format!(

@@ -16,7 +16,7 @@ pub mod limits;
 pub(crate) mod names;
 pub(crate) mod number;
 pub mod options;
-mod plotter;
+pub(crate) mod plotter;
 pub(crate) mod rate;
 pub(crate) mod recording;
 pub(crate) mod sheet;

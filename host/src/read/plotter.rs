@@ -49,7 +49,7 @@ pub fn split(text: &str, channels: &[&str], grid: &mut Grid) {
 }
 
 /// A line's names and values.
-fn cells(line: &str) -> Option<(Vec<&str>, Vec<&str>)> {
+pub fn cells(line: &str) -> Option<(Vec<&str>, Vec<&str>)> {
     // Between semicolons, a comma is a decimal mark.
     let gaps = if line.trim().trim_end_matches(';').contains(';') {
         ";"

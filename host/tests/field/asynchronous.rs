@@ -20,7 +20,7 @@ for_each_task!(
 );
 
 type Chip = Flash<8, 512>;
-const BYTES: u32 = 3 * 4096;
+const BYTES: u32 = 3 * 6144;
 
 /// Each call waits one turn, and must be small.
 struct Slow(Chip);

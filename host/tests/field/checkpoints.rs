@@ -279,7 +279,7 @@ fn there_is_one_step_back<T: Subject>() {
 #[test]
 fn a_region_that_cannot_work_is_refused_at_once() {
     let open = |region| Checkpoints::new(Flash::<4, PAGE>::new(CHIP_BYTES), region);
-    for region in [0..0, 4..196, 0..288, 0..96 * 18] {
+    for region in [0..0, 4..196, 0..96, 0..96 * 20] {
         assert_eq!(open(region).err(), Some(FieldError::Region));
     }
     assert_eq!(

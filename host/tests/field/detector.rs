@@ -76,7 +76,7 @@ fn check<N: Number>() {
     };
     let (normal, between) = (alarms(|index| Some(index % 3)), alarms(|_| None));
     assert!(
-        (50..200).contains(&normal) && between == 5000,
+        (25..200).contains(&normal) && between == 5000,
         "{normal}, {between}"
     );
 

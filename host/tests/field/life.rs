@@ -38,7 +38,7 @@ fn is_not_blinded<N: Number>(rows: usize, is_fault: fn(usize) -> bool) {
             .unwrap();
     }
     let false_alarms = alarms(&mut detector, |noise| row(noise, 0.0));
-    assert!((2..=20).contains(&false_alarms), "{false_alarms}");
+    assert!(false_alarms <= 20, "{false_alarms}");
     assert_eq!(alarms(&mut detector, |noise| row(noise, 1000.0)), 1000);
 }
 

@@ -23,6 +23,7 @@ mod mistakes;
 mod record;
 mod recordings;
 #[cfg(unix)]
+mod ring;
 mod room;
 mod support;
 mod tasks;

@@ -10,6 +10,11 @@ use crate::folder::Folder;
 
 /// Prints rows that count up, with `heading` before every tenth, and damages every fiftieth.
 fn board(heading: &'static str) -> String {
+    board_of(heading, ["", ","])
+}
+
+/// The same with this text before each of the two cells.
+fn board_of(heading: &'static str, [first, second]: [&'static str; 2]) -> String {
     let (mut master, slave) = TTYPort::pair().unwrap();
     let name = slave.name().unwrap();
     thread::spawn(move || {
@@ -19,11 +24,11 @@ fn board(heading: &'static str) -> String {
             let rest = if row % 50 == 49 {
                 String::new()
             } else {
-                format!(",-{}.5", row % 7)
+                format!("{second}-{}.5", row % 7)
             };
             // A line that is full has no reader yet.
             while master
-                .write_all(format!("{heading}{row}{rest}\r\n").as_bytes())
+                .write_all(format!("{heading}{first}{row}{rest}\r\n").as_bytes())
                 .is_err()
             {}
             thread::sleep(Duration::from_millis(2));
@@ -40,7 +45,7 @@ fn examples_are_whole_and_add_up_to_a_folder_that_trains() {
     }
     let text = String::from_utf8(folder.read("takes/wave.csv")).unwrap();
     for example in text
-        .strip_prefix("x,\"tilt, deg\"\n")
+        .strip_prefix("x,\"tilt, deg\",time (s)\n")
         .unwrap()
         .split_terminator("\n\n")
     {
@@ -60,9 +65,26 @@ fn examples_are_whole_and_add_up_to_a_folder_that_trains() {
     assert!(
         folder
             .read("takes/other.csv")
-            .starts_with(b"channel 1,channel 2\n")
+            .starts_with(b"channel 1,channel 2,time (s)\n")
     );
     folder.refuses(&format!("{record} --class ../wave"), "cannot name a file");
+}
+
+#[test]
+fn the_rate_is_kept_whatever_form_the_lines_have() {
+    for cells in [["x:", " y:"], ["", ";"], ["", "\t"]] {
+        let (folder, record) = (Folder::new(), board_of("", cells));
+        for class in ["wave", "rest"] {
+            folder.run(&format!("{record} --class {class} --count 3 --rate 400"));
+        }
+        folder.run("learn takes --out m.mfld");
+        let model = host::model::ModelFile::from_bytes(&folder.read("m.mfld")).unwrap();
+        let windowing = model.description.windowing.unwrap();
+        assert_eq!(
+            (windowing.shape.channels, windowing.rate.map(f32::round)),
+            (2, Some(400.0))
+        );
+    }
 }
 
 #[test]

@@ -29,12 +29,14 @@ impl Sketchbook {
     }
 
     fn mfld(&self, line: &str) -> Command {
-        self.command(mfld!().get_program(), line)
+        let mut command = self.command(mfld!().get_program(), line);
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command
     }
 
     fn export(&self, name: &str, options: &str) {
         self.mfld(&format!(
-            "export {name}.mfld --format arduino --out libraries/{name} {options}"
+            "export {name}.mfld --format arduino --out libraries/{name} --rate 100 {options}"
         ))
         .succeeds();
     }
@@ -59,8 +61,19 @@ impl Sketchbook {
 #[test]
 fn the_sketches_predict_and_capture_and_no_other_folder_is_overwritten() {
     let book = Sketchbook::new("--number i16 --features statistics");
+    let unrated = book
+        .mfld("export Gestures.mfld --format arduino --out libraries/Gestures")
+        .refusal();
+    assert!(unrated.contains("give --rate"), "{unrated}");
     book.export("Gestures", "");
+    let sketch = book
+        .0
+        .path()
+        .join("libraries/Gestures/examples/Capture/Capture.ino");
+    let changed = fs::read_to_string(&sketch).unwrap() + "// Mine.\n";
+    fs::write(&sketch, &changed).unwrap();
     book.export("Gestures", "");
+    assert_eq!(fs::read_to_string(&sketch).unwrap(), changed);
     let run = |sketch: &str, lines| {
         book.compile("c++", sketch, "", lines).succeeds();
         text(&Command::new(book.0.path().join("sketch")).succeeds().stdout)
@@ -122,13 +135,20 @@ fn arduinos_builder_compiles_the_library_for_an_uno() {
 }
 
 #[test]
-#[ignore = "builds the C library for two more targets"]
+#[ignore = "builds a sensor for two more targets"]
 fn the_learning_sketch_learns_with_the_fpu_under_softfp() {
     let book = Sketchbook::new("--features statistics,bands");
     let board = workspace().join("capi/example/board");
-    for (core, fpu, machine, origins) in [
-        ("cortex-m4", "fpv4-sp-d16", "mps2-an386", None),
+    for (core, folder, fpu, machine, origins) in [
         (
+            "cortex-m4",
+            "cortex-m4/fpv4-sp-d16-softfp",
+            "fpv4-sp-d16",
+            "mps2-an386",
+            None,
+        ),
+        (
+            "cortex-m33",
             "cortex-m33",
             "fpv5-sp-d16",
             "mps2-an505",
@@ -145,7 +165,7 @@ fn the_learning_sketch_learns_with_the_fpu_under_softfp() {
                 .replace("0x20000000", ram);
         }
         fs::write(book.0.path().join("link.ld"), script).unwrap();
-        book.compile("arm-none-eabi-gcc", "Learn", "new\nnew\nnew\nnew\n", 5)
+        book.compile("arm-none-eabi-gcc", "Learn", "new\n~~.\n", 1)
             .words(&format!(
                 "-Wno-error -mcpu={core} -mfpu={fpu} -mfloat-abi=softfp -fno-exceptions"
             ))
@@ -153,7 +173,7 @@ fn the_learning_sketch_learns_with_the_fpu_under_softfp() {
                 "-nostartfiles --specs=nano.specs --specs=rdimon.specs -Wl,--gc-sections -Tlink.ld",
             )
             .arg(board.join("startup.c"))
-            .words(&format!("-Llibraries/Gestures/src/{core} -lmfld_capi"))
+            .words(&format!("-Llibraries/Gestures/src/{folder} -lgestures"))
             .succeeds();
         let symbols = text(
             &book
@@ -169,9 +189,18 @@ fn the_learning_sketch_learns_with_the_fpu_under_softfp() {
             find_qemu("qemu-system-arm").unwrap(),
             "-display none -monitor none -serial null -nic none -semihosting -kernel sketch -M",
         );
-        assert_eq!(
-            text(&qemu.arg(machine).succeeds().stdout),
-            "learned\n".repeat(4) + "new\n"
-        );
+        assert_eq!(text(&qemu.arg(machine).succeeds().stdout), "learned\n");
     }
+    // Without a core it is a library of the other kind, with nothing left of this one.
+    book.export("Gestures", "");
+    let left = [
+        "src/cortex-m4",
+        "src/cortex-m33",
+        "src/gestures_sensor.h",
+        "examples/Learn",
+    ];
+    assert!(
+        left.iter()
+            .all(|path| !book.0.path().join("libraries/Gestures").join(path).exists())
+    );
 }

@@ -7,9 +7,10 @@ use core::ops::Range;
 use embedded_storage_async::nor_flash::NorFlash;
 
 use super::seal::{SEAL_BYTES, Seal};
-use super::table::{Age, Geometry, Slots, Table};
+use super::table::{Age, Record, Slots, Table};
 use crate::error::Error;
 use crate::field::error::FieldError;
+use crate::field::flash::Geometry;
 use crate::field::learner::Learner;
 use crate::field::task::Task;
 use crate::kernels::Number;
@@ -38,7 +39,7 @@ const PIECE_BYTES: usize = 256;
 /// ```
 pub struct AsyncCheckpoints<'a, F> {
     flash: F,
-    /// The start of a slot, as it is or will be.
+    /// A record, as it is or will be.
     buffer: &'a mut [u8],
     table: Table,
     /// Whether the table is known to say what the flash holds.
@@ -46,8 +47,11 @@ pub struct AsyncCheckpoints<'a, F> {
 }
 
 impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
-    const GEOMETRY: Geometry = Geometry::new(F::ERASE_SIZE, F::WRITE_SIZE);
-    const MODEL_OFFSET: usize = Self::GEOMETRY.model_offset as usize;
+    const GEOMETRY: Geometry = Geometry {
+        page: F::ERASE_SIZE as u32,
+        unit: F::WRITE_SIZE as u32,
+    };
+    const MODEL_OFFSET: usize = SEAL_BYTES.next_multiple_of(F::WRITE_SIZE);
     /// Whole units, for reading and writing both.
     const UNIT: usize = {
         let mut unit = F::WRITE_SIZE;
@@ -71,12 +75,12 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
             .div_ceil(4)
     }
 
-    /// Like [`with_slots`](Self::with_slots), with two.
+    /// Like [`with_slots`](Self::with_slots), with as [many](Slots::Many) as fit.
     pub fn new(flash: F, region: Range<u32>, buffer: &'a mut [u32]) -> Result<Self, FieldError> {
-        Self::with_slots(flash, region, Slots::Two, buffer)
+        Self::with_slots(flash, region, Slots::Many, buffer)
     }
 
-    /// Takes `region` of `flash`, which is equal slots of whole pages. It touches nothing.
+    /// Takes `region` of `flash`, which is whole pages. It touches nothing.
     pub fn with_slots(
         flash: F,
         region: Range<u32>,
@@ -84,7 +88,9 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
         buffer: &'a mut [u32],
     ) -> Result<Self, FieldError> {
         let mut table = Table::new(&region, layout, Self::GEOMETRY, flash.capacity())?;
-        let usable = size_of_val(buffer).min(table.slot_bytes as usize) / Self::UNIT * Self::UNIT;
+        let usable = size_of_val(buffer).min(table.capacity as usize + Self::MODEL_OFFSET)
+            / Self::UNIT
+            * Self::UNIT;
         if usable <= Self::MODEL_OFFSET {
             return Err(FieldError::TooLarge);
         }
@@ -104,20 +110,20 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
         learner: &mut Learner<'_, N, T>,
     ) -> Result<bool, FieldError> {
         (self.is_scanned, self.table.acts) = (false, None);
-        for place in 0..self.table.slots().len() {
-            let start = self.table.slots().get(place).map_or(0, |slot| slot.start);
-            let seal = self.examine(start).await;
-            if let Some(slot) = self.table.slots().get_mut(place) {
-                slot.seal = seal;
+        self.table.clear();
+        for start in
+            (0..self.table.ring.len / Self::GEOMETRY.page).map(|page| page * Self::GEOMETRY.page)
+        {
+            if let Some(seal) = self.examine(start, true).await {
+                self.table.insert(Record { start, seal });
             }
         }
-        self.table.sort();
         self.is_scanned = true;
         if self.table.sequence().is_none() {
             return self.table.check_room(learner.model_bytes).map(|()| false);
         }
         let seal = self.fetch(Age::Newest).await?;
-        learner.load(&mut Reader::open(&mut self.model(seal))?)?;
+        learner.load(&mut Reader::open(&mut self.model(seal))?.of_any_size())?;
         self.table.acts = Some(learner.acts);
         Ok(true)
     }
@@ -127,28 +133,26 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
         &'s mut self,
         learner: &Learner<'_, N, T>,
     ) -> impl Future<Output = Result<(), FieldError>> + use<'s, 'a, F, N, T> {
-        let (acts, save) = (learner.acts, self.table.plan_save(learner.acts));
-        let copied = self.copy(learner, save.sequence);
+        let (acts, most) = (learner.acts, learner.model_bytes as u32);
+        let copied = self.copy(learner);
         async move {
-            let seal = copied?;
-            if save.drops_first {
-                self.drop(Age::Newest).await?;
+            let (seal, mut amends) = (copied?, self.table.amends(acts));
+            if amends && self.table.layout == Slots::TwoInRam {
+                self.drop_newest().await?;
+                amends = false;
             }
-            let spare = self.table.spare();
-            spare.seal = None;
-            let start = spare.start;
+            let start = self.table.make_room(most, &mut amends);
             let end = (Self::MODEL_OFFSET + seal.len as usize).next_multiple_of(F::WRITE_SIZE);
             self.erase_pages(start, end).await?;
             self.write(start, Self::MODEL_OFFSET..end).await?;
             self.write(start, 0..Self::MODEL_OFFSET).await?;
-            if self.examine(start).await != Some(seal) {
+            if self.examine(start, false).await != Some(seal) {
                 return Err(Error::Checksum.into());
             }
-            self.table.commit(seal);
+            let replaced = self.table.commit(Record { start, seal }, amends);
             self.table.acts = Some(acts);
-            if save.drops_after {
-                self.drop(Age::Previous).await?;
-            }
+            self.erase_pages(replaced.unwrap_or(0), replaced.is_some().into())
+                .await?;
             Ok(())
         }
     }
@@ -159,25 +163,20 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
         learner: &mut Learner<'_, N, T>,
     ) -> Result<(), FieldError> {
         let seal = self.fetch(Age::Previous).await?;
-        learner.check_model(&mut Reader::open(&mut self.model(seal))?)?;
+        learner.check_model(&mut Reader::open(&mut self.model(seal))?.of_any_size())?;
         self.table.acts = None;
-        self.drop(Age::Newest).await?;
-        learner.load(&mut Reader::open(&mut self.model(seal))?)?;
+        self.drop_newest().await?;
+        learner.load(&mut Reader::open(&mut self.model(seal))?.of_any_size())?;
         self.table.acts = Some(learner.acts);
         Ok(())
     }
 
-    /// Erases every slot, whatever it holds. After a refused [`load`](Self::load) the oldest goes first.
+    /// Erases the whole region, whatever it holds. After a refused [`load`](Self::load) the newest goes last.
     pub async fn erase(&mut self) -> Result<(), FieldError> {
         self.is_scanned = false;
-        for place in (0..self.table.slots().len()).rev() {
-            if let Some(slot) = self.table.slots().get_mut(place) {
-                slot.seal = None;
-                let start = slot.start;
-                self.erase_pages(start, self.table.slot_bytes as usize)
-                    .await?;
-            }
-        }
+        let head = self.table.head();
+        self.table.clear();
+        self.erase_pages(head, self.table.ring.len as usize).await?;
         self.is_scanned = true;
         Ok(())
     }
@@ -189,11 +188,10 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
         )
     }
 
-    /// Fills the buffer with what the spare slot is to hold.
+    /// Fills the buffer with the next record.
     fn copy<N: Number, T: Task>(
         &mut self,
         learner: &Learner<'_, N, T>,
-        sequence: u32,
     ) -> Result<Seal, FieldError> {
         if !self.is_scanned {
             return Err(FieldError::Unloaded);
@@ -216,12 +214,8 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
             len += bytes.len() as u32;
             Ok(())
         })?;
-        let seal = Seal {
-            slot_bytes: self.table.slot_bytes,
-            sequence,
-            len,
-        };
-        *self.buffer.first_chunk_mut().ok_or(Error::Full)? = seal.to_bytes();
+        let seal = self.table.next_seal(len);
+        *self.buffer.first_chunk_mut().ok_or(Error::Full)? = seal.to_bytes(self.table.ring.len);
         Ok(seal)
     }
 
@@ -230,38 +224,39 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
     fn fetch(&mut self, age: Age) -> impl Future<Output = Result<Seal, FieldError>> {
         #[inline(always)]
         async move {
-            let seal = self.table.seal(age)?;
-            let found = self.examine(self.table.start(age)).await;
+            let Record { start, seal } = self.table.record(age)?;
+            let found = self.examine(start, false).await;
             (found.filter(|&found| found == seal)).ok_or(Error::Storage.into())
         }
     }
 
-    /// If the future is dropped, the flash may still hold it. That matters only for the newest, which would
-    /// outrank the next save, so then nothing is saved until the next load.
+    /// If the future is dropped, the flash may still hold it, and it would outrank the next save. So nothing is then
+    /// saved until the next load.
     #[expect(clippy::manual_async_fn, reason = "as for `examine`")]
-    fn drop(&mut self, age: Age) -> impl Future<Output = Result<(), Error>> {
+    fn drop_newest(&mut self) -> impl Future<Output = Result<(), Error>> {
         #[inline(always)]
         async move {
-            let start = self.table.start(age);
-            self.is_scanned = age != Age::Newest;
-            self.table.drop(age);
-            self.erase_pages(start, 1).await?;
+            self.is_scanned = false;
+            let start = self.table.drop_newest();
+            self.erase_pages(start.unwrap_or(0), start.is_some().into())
+                .await?;
             self.is_scanned = true;
             Ok(())
         }
     }
 
-    /// Reads a slot into the buffer, and gives its seal if it is whole.
+    /// Reads a record into the buffer, and gives its seal if it is whole. One that `is_new` must also be late enough to count.
     #[expect(
         clippy::manual_async_fn,
         reason = "only inlined is it seen never to be polled past its end"
     )]
-    fn examine(&mut self, start: u32) -> impl Future<Output = Option<Seal>> {
+    fn examine(&mut self, start: u32, is_new: bool) -> impl Future<Output = Option<Seal>> {
         #[inline(always)]
         async move {
             self.read(start, SEAL_BYTES).await?;
-            let seal = Seal::from_bytes(*self.buffer.first_chunk()?)?;
-            if !seal.can_be_checked(self.table.slot_bytes, self.table.capacity) {
+            let seal = Seal::from_bytes(*self.buffer.first_chunk()?, self.table.ring.len)
+                .filter(|seal| !is_new || self.table.is_later(seal, Age::Previous))?;
+            if !self.table.can_check(&seal) {
                 return Some(seal);
             }
             self.read(start, Self::MODEL_OFFSET + seal.len as usize)
@@ -270,36 +265,42 @@ impl<'a, F: NorFlash> AsyncCheckpoints<'a, F> {
         }
     }
 
-    async fn read(&mut self, mut address: u32, len: usize) -> Option<()> {
+    async fn read(&mut self, mut place: u32, len: usize) -> Option<()> {
         let mut rest = first_mut(self.buffer, len.next_multiple_of(F::READ_SIZE));
-        while let Some(piece @ [_, ..]) = rest.split_off_mut(..rest.len().min(Self::PIECE)) {
-            self.flash.read(address, piece).await.ok()?;
-            address += Self::PIECE as u32;
+        while let (address, len @ 1..) = self.table.ring.locate(place, rest.len().min(Self::PIECE))
+        {
+            self.flash
+                .read(address, rest.split_off_mut(..len)?)
+                .await
+                .ok()?;
+            place += len as u32;
         }
         Some(())
     }
 
     async fn write(&mut self, start: u32, span: Range<usize>) -> Result<(), Error> {
-        let mut address = start + span.start as u32;
+        let mut place = start + span.start as u32;
         let mut rest = self.buffer.get(span).ok_or(Error::Full)?;
-        while let Some(piece @ [_, ..]) = rest.split_off(..rest.len().min(Self::PIECE)) {
+        while let (address, len @ 1..) = self.table.ring.locate(place, rest.len().min(Self::PIECE))
+        {
+            let piece = rest.split_off(..len).unwrap_or_default();
             self.flash
                 .write(address, piece)
                 .await
                 .map_err(|_| Error::Storage)?;
-            address += Self::PIECE as u32;
+            place += len as u32;
         }
         Ok(())
     }
 
-    async fn erase_pages(&mut self, mut page: u32, len: usize) -> Result<(), Error> {
+    async fn erase_pages(&mut self, mut place: u32, len: usize) -> Result<(), Error> {
         for _ in 0..len.div_ceil(F::ERASE_SIZE) {
-            let next = page + F::ERASE_SIZE as u32;
+            let (start, end) = self.table.ring.page(place);
             self.flash
-                .erase(page, next)
+                .erase(start, end)
                 .await
                 .map_err(|_| Error::Storage)?;
-            page = next;
+            place += F::ERASE_SIZE as u32;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use embedded_storage::nor_flash::NorFlash;
 use super::store::Medium;
 use super::table::{Age, Slots, Table};
 use crate::field::error::FieldError;
-use crate::field::flash::BUFFER_BYTES;
+use crate::field::flash::Geometry;
 use crate::field::learner::Learner;
 use crate::field::task::{Gauge, Task};
 use crate::kernels::Number;
@@ -16,18 +16,18 @@ use crate::model::{Reader, Source};
 
 /// A [`Learner`]'s newest checkpoint and one to go back to, on any NOR flash and for any task.
 ///
-/// Models are streamed through a buffer of 64 bytes, which is also the largest read or write unit
-/// that the flash may have. No word is written twice, and nothing depends on the erased value.
+/// Saves go round the whole region, so its pages wear alike. The flash may read and program in units of up to
+/// 256 bytes. No word is written twice, and nothing depends on the erased value.
 ///
 /// ```
 /// use mfld::Arena;
-/// use mfld::field::{Checkpoints, Learner, Plan, RamFlash, Slots};
+/// use mfld::field::{Checkpoints, Learner, Plan, RamFlash};
 ///
 /// const PLAN: Plan = Plan::for_rows(2).with_particles(16);
 /// let mut memory = Arena::<{ PLAN.words::<f32>() }>::new();
 /// let mut learner = Learner::<f32>::new(PLAN, &mut memory)?;
 /// let mut bytes = [0; 3 * 2048]; // In firmware, the chip's flash driver.
-/// let mut checkpoints = Checkpoints::with_slots(RamFlash::new(&mut bytes), 0..3 * 2048, Slots::Three)?;
+/// let mut checkpoints = Checkpoints::new(RamFlash::new(&mut bytes), 0..3 * 2048)?;
 /// checkpoints.load(&mut learner)?; // At every start. A blank flash changes nothing.
 ///
 /// learner.teach("idle", &[0.1, 0.2])?;
@@ -43,27 +43,46 @@ use crate::model::{Reader, Source};
 pub struct Checkpoints<F> {
     pub(super) medium: Medium<F>,
     pub(super) table: Table,
-    /// The two slots of the factory model, or nothing.
+    /// The region of the factory model, or nothing.
     pub(super) factory: Range<u32>,
 }
 
 impl<F: NorFlash> Checkpoints<F> {
-    /// Like [`with_slots`](Self::with_slots), with two.
+    /// Like [`with_slots`](Self::with_slots), with as [many](Slots::Many) as fit.
     pub fn new(flash: F, region: Range<u32>) -> Result<Self, FieldError> {
-        Self::with_slots(flash, region, Slots::Two)
+        Self::with_slots(flash, region, Slots::Many)
     }
 
-    /// Finds the checkpoints in `region` of `flash`, which is equal slots of whole pages. It writes
-    /// nothing.
+    /// Finds the checkpoints in `region` of `flash`, which is whole pages. It writes nothing.
     pub fn with_slots(flash: F, region: Range<u32>, layout: Slots) -> Result<Self, FieldError> {
+        Self::with_geometry(
+            flash,
+            region,
+            layout,
+            Geometry {
+                page: F::ERASE_SIZE as u32,
+                unit: F::WRITE_SIZE as u32,
+            },
+        )
+    }
+
+    /// The same for a driver that learns its sizes only when it runs. They must be multiples of those that it declares.
+    #[inline(always)]
+    pub fn with_geometry(
+        flash: F,
+        region: Range<u32>,
+        layout: Slots,
+        geometry: Geometry,
+    ) -> Result<Self, FieldError> {
         const {
             assert!(
-                F::READ_SIZE <= BUFFER_BYTES && F::WRITE_SIZE <= BUFFER_BYTES,
-                "the flash's read and write units must be at most 64 bytes"
+                F::READ_SIZE <= Geometry::MAX_UNIT as usize
+                    && F::WRITE_SIZE <= Geometry::MAX_UNIT as usize,
+                "the flash's read and write units must be at most 256 bytes"
             );
         }
         let mut this = Self {
-            table: Table::new(&region, layout, Medium::<F>::GEOMETRY, flash.capacity())?,
+            table: Table::new(&region, layout, geometry, flash.capacity())?,
             medium: Medium::new(flash),
             factory: 0..0,
         };
@@ -73,7 +92,8 @@ impl<F: NorFlash> Checkpoints<F> {
 
     /// Loads the newest checkpoint, and says whether there was one.
     ///
-    /// One of another shape or format is refused with an error that names the difference, and
+    /// If the firmware now has other particles or a smaller store, the learner takes the examples, and has work left
+    /// to learn them again. One of another shape or format is refused with an error that names the difference, and
     /// stays in the flash until [`erase`](Self::erase).
     pub fn load<N: Number, T: Task>(
         &mut self,
@@ -96,10 +116,13 @@ impl<F: NorFlash> Checkpoints<F> {
         &mut self,
         learner: &mut Learner<'_, N, T>,
     ) -> Result<(), FieldError> {
-        let mut previous = self.medium.model(&self.table, Age::Previous)?;
-        learner.check_model(&mut Reader::open(&mut previous)?)?;
+        let mut previous = self
+            .medium
+            .model(&self.table, self.table.record(Age::Previous)?);
+        learner.check_model(&mut Reader::open(&mut previous)?.of_any_size())?;
         self.medium.staged = None;
-        self.medium.drop(&mut self.table, Age::Newest)?;
+        self.medium.drop_newest(&mut self.table)?;
+        self.medium.scan(&mut self.table);
         self.load(learner).map(drop)
     }
 
@@ -118,15 +141,16 @@ impl<F: NorFlash> Checkpoints<F> {
         self.revert(gauge)
     }
 
-    /// Erases every slot, whatever it holds. A [factory model](Self::set_factory_region) stays.
+    /// Erases the whole region, whatever it holds. A [factory model](Self::set_factory_region) stays.
     pub fn erase(&mut self) -> Result<(), FieldError> {
         Ok(self.medium.erase(&mut self.table)?)
     }
 
-    /// Starts to stage a model that arrives in pieces, in place of the oldest checkpoint.
+    /// Starts to stage a model that arrives in pieces.
     /// Nothing else changes until [`commit`](Self::commit).
     pub fn begin(&mut self) -> Result<(), FieldError> {
-        self.medium.begin(&mut self.table)
+        let most = self.table.capacity;
+        self.medium.begin(&mut self.table, most, &mut false)
     }
 
     /// Stages the next piece. After an error, staging must begin again.
@@ -139,16 +163,19 @@ impl<F: NorFlash> Checkpoints<F> {
         &mut self,
         learner: &mut Learner<'_, N, T>,
     ) -> Result<(), FieldError> {
-        let (len, sequence) = (self.medium.finish()?, self.table.next_sequence());
-        let mut staged = self.medium.span(self.table.spare().start, len);
-        learner.check_model(&mut Reader::open(&mut staged)?)?;
-        self.medium.seal(&mut self.table, len, sequence)?;
+        let staged = self.medium.finish(&self.table)?;
+        learner.check_model(&mut Reader::open(
+            &mut self.medium.model(&self.table, staged),
+        )?)?;
+        self.medium.seal(&mut self.table, staged, false)?;
         self.load(learner).map(drop)
     }
 
     /// Copies bytes of the newest checkpoint, which is a model file, and returns how many there were.
     pub fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<usize, FieldError> {
-        let mut model = self.medium.model(&self.table, Age::Newest)?;
+        let mut model = self
+            .medium
+            .model(&self.table, self.table.record(Age::Newest)?);
         let bytes = first_mut(bytes, model.len.saturating_sub(offset) as usize);
         model.read_at(offset, bytes)?;
         Ok(bytes.len())
@@ -164,7 +191,7 @@ impl<F: NorFlash> Checkpoints<F> {
         self.table.layout
     }
 
-    /// The longest model that a slot holds.
+    /// The longest model that it takes.
     pub const fn capacity(&self) -> u32 {
         self.table.capacity
     }

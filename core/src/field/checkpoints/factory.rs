@@ -6,7 +6,6 @@ use core::ops::Range;
 use embedded_storage::nor_flash::NorFlash;
 
 use super::blocking::Checkpoints;
-use super::store::Medium;
 use super::table::{Slots, Table};
 use crate::field::error::FieldError;
 use crate::field::learner::Learner;
@@ -15,7 +14,7 @@ use crate::kernels::Number;
 
 impl<F: NorFlash> Checkpoints<F> {
     /// Sets `region` of the same flash aside for a factory model, which saves, [`revert`](Self::revert)
-    /// and [`erase`](Self::erase) leave alone. It is two equal slots of whole pages, apart from the
+    /// and [`erase`](Self::erase) leave alone. It is whole pages with room for two models, apart from the
     /// checkpoints' own. It writes nothing.
     ///
     /// ```
@@ -36,7 +35,8 @@ impl<F: NorFlash> Checkpoints<F> {
     /// ```
     pub fn set_factory_region(&mut self, region: Range<u32>) -> Result<(), FieldError> {
         self.two_slots(&region)?;
-        if self.table.overlaps(&region) {
+        let own = self.table.ring;
+        if own.start < region.end && own.start + own.len > region.start {
             return Err(FieldError::Region);
         }
         self.factory = region;
@@ -89,7 +89,7 @@ impl<F: NorFlash> Checkpoints<F> {
         Table::new(
             region,
             Slots::Two,
-            Medium::<F>::GEOMETRY,
+            self.table.ring.geometry,
             self.medium.flash.capacity(),
         )
     }

@@ -1,9 +1,9 @@
-//! A table of slots on a flash that blocks. Models are streamed, so they need no copy in RAM.
+//! A table of records on a flash that blocks. Models are streamed, so they need no copy in RAM.
 
 use embedded_storage::nor_flash::NorFlash;
 
 use super::seal::{SEAL_BYTES, Seal};
-use super::table::{Age, Geometry, Table};
+use super::table::{Age, Record, Slots, Table};
 use crate::error::Error;
 use crate::field::error::FieldError;
 use crate::field::flash::{Appender, Failure, Span, erase_page};
@@ -16,13 +16,11 @@ use crate::model::{Reader, Source, ends_in_its_checksum};
 pub struct Medium<F> {
     pub flash: F,
     appender: Appender,
-    /// If a model is being written to a spare slot, its length so far.
-    pub staged: Option<u32>,
+    /// If a model is being written, its record so far.
+    pub staged: Option<Record>,
 }
 
 impl<F: NorFlash> Medium<F> {
-    pub const GEOMETRY: Geometry = Geometry::new(F::ERASE_SIZE, F::WRITE_SIZE);
-
     pub const fn new(flash: F) -> Self {
         Self {
             flash,
@@ -31,13 +29,17 @@ impl<F: NorFlash> Medium<F> {
         }
     }
 
-    /// Fills a new table with what the flash holds.
+    /// Fills a table with what the flash holds.
+    #[inline(never)]
     pub fn scan(&mut self, table: &mut Table) {
-        let sizes = (table.slot_bytes, table.capacity);
-        for slot in table.slots() {
-            slot.seal = self.examine(slot.start, sizes);
+        table.clear();
+        let mut start = 0;
+        while start < table.ring.len {
+            if let Some(seal) = self.examine(table, start) {
+                table.insert(Record { start, seal });
+            }
+            start += table.ring.geometry.page;
         }
-        table.sort();
     }
 
     /// Loads the newest checkpoint, and says whether there was one.
@@ -51,7 +53,9 @@ impl<F: NorFlash> Medium<F> {
             return table.check_room(learner.model_bytes).map(|()| false);
         }
         table.acts = None;
-        learner.load(&mut Reader::open(&mut self.model(table, Age::Newest)?)?)?;
+        learner.load(
+            &mut Reader::open(&mut self.model(table, table.record(Age::Newest)?))?.of_any_size(),
+        )?;
         table.acts = Some(learner.acts);
         Ok(true)
     }
@@ -63,108 +67,126 @@ impl<F: NorFlash> Medium<F> {
         learner: &Learner<'_, N, T>,
     ) -> Result<(), FieldError> {
         table.check_room(learner.model_bytes)?;
-        let save = table.plan_save(learner.acts);
-        if save.drops_first {
-            self.drop(table, Age::Newest)?;
+        let (mut amends, mut seal) = (table.amends(learner.acts), table.next_seal(0));
+        if amends && table.layout == Slots::TwoInRam {
+            self.drop_newest(table)?;
+            amends = false;
         }
-        self.begin(table)?;
+        self.begin(table, learner.model_bytes as u32, &mut amends)?;
         learner.save(&mut |bytes| self.append(table, bytes).map_err(|_| Error::Storage))?;
-        let len = self.finish()?;
-        self.seal(table, len, save.sequence)?;
+        let staged = self.finish(table)?;
+        seal.len = staged.seal.len;
+        let replaced = self.seal(table, Record { seal, ..staged }, amends)?;
         table.acts = Some(learner.acts);
-        if save.drops_after {
-            self.drop(table, Age::Previous)?;
-        }
+        replaced
+            .map(|page| erase_page(&mut self.flash, &table.ring, page))
+            .transpose()?;
         Ok(())
     }
 
     pub fn erase(&mut self, table: &mut Table) -> Result<(), Failure> {
         self.staged = None;
-        let slot_bytes = table.slot_bytes;
-        // The oldest goes first, so that a power cut cannot bring it back.
-        for slot in table.slots().iter_mut().rev() {
-            let mut page = slot.start;
-            while page < slot.start + slot_bytes {
-                page = erase_page(&mut self.flash, page)?;
-                slot.seal = None;
-            }
+        // The newest goes last, so that a power cut cannot bring an older one back.
+        let (mut page, end) = (table.head(), table.head() + table.ring.len);
+        while page < end {
+            page = erase_page(&mut self.flash, &table.ring, page)?;
         }
+        table.clear();
         Ok(())
     }
 
-    /// Starts to write a model to the spare slot.
-    pub fn begin(&mut self, table: &mut Table) -> Result<(), FieldError> {
+    /// Starts to write a model of at most `len` bytes.
+    pub fn begin(
+        &mut self,
+        table: &mut Table,
+        len: u32,
+        amends: &mut bool,
+    ) -> Result<(), FieldError> {
         table.check_loaded()?;
-        let spare = table.spare();
-        (spare.seal, self.staged) = (None, None);
-        let erased_to = erase_page(&mut self.flash, spare.start)?;
-        (self.appender).start(spare.start + Self::GEOMETRY.model_offset, erased_to);
-        self.staged = Some(0);
+        self.staged = None;
+        let start = table.make_room(len, amends);
+        let erased_to = erase_page(&mut self.flash, &table.ring, start)?;
+        self.appender
+            .start(&table.ring, start + table.model_offset(), erased_to);
+        self.staged = Some(Record {
+            start,
+            seal: table.next_seal(0),
+        });
         Ok(())
     }
 
     pub fn append(&mut self, table: &Table, bytes: &[u8]) -> Result<(), FieldError> {
-        let len = self.staged.take().ok_or(FieldError::OutOfTurn)?;
-        table.check_room(bytes.len().saturating_add(len as usize))?;
-        self.appender.append(&mut self.flash, bytes)?;
-        self.staged = Some(len + bytes.len() as u32);
+        let mut staged = self.staged.take().ok_or(FieldError::OutOfTurn)?;
+        table.check_room(bytes.len().saturating_add(staged.seal.len as usize))?;
+        self.appender.append(&mut self.flash, &table.ring, bytes)?;
+        staged.seal.len += bytes.len() as u32;
+        self.staged = Some(staged);
         Ok(())
     }
 
-    /// Writes the last of the model, and gives its length.
-    pub fn finish(&mut self) -> Result<u32, FieldError> {
-        let len = self.staged.take().ok_or(FieldError::OutOfTurn)?;
-        self.appender.finish(&mut self.flash)?;
-        Ok(len)
+    /// Writes the last of the model.
+    pub fn finish(&mut self, table: &Table) -> Result<Record, FieldError> {
+        let staged = self.staged.take().ok_or(FieldError::OutOfTurn)?;
+        self.appender.finish(&mut self.flash, &table.ring)?;
+        Ok(staged)
     }
 
-    /// Makes the spare slot the newest.
+    /// Makes a finished record the newest, and gives what [`Table::commit`] does.
     #[inline(never)]
-    pub fn seal(&mut self, table: &mut Table, len: u32, sequence: u32) -> Result<(), FieldError> {
-        let (start, slot_bytes) = (table.spare().start, table.slot_bytes);
-        let seal = Seal {
-            slot_bytes,
-            sequence,
-            len,
-        };
-        self.appender.start(start, u32::MAX);
-        self.appender.append(&mut self.flash, &seal.to_bytes())?;
-        self.appender.finish(&mut self.flash)?;
-        if self.examine(start, (slot_bytes, table.capacity)) != Some(seal) {
-            return Err(Error::Checksum.into());
-        }
-        table.commit(seal);
-        Ok(())
+    pub fn seal(
+        &mut self,
+        table: &mut Table,
+        record: Record,
+        amends: bool,
+    ) -> Result<Option<u32>, FieldError> {
+        self.appender.start(&table.ring, record.start, u32::MAX);
+        self.appender.append(
+            &mut self.flash,
+            &table.ring,
+            &record.seal.to_bytes(table.ring.len),
+        )?;
+        self.appender.finish(&mut self.flash, &table.ring)?;
+        Error::Checksum.unless(self.examine(table, record.start) == Some(record.seal))?;
+        Ok(table.commit(record, amends))
     }
 
     #[inline(never)]
-    pub fn drop(&mut self, table: &mut Table, age: Age) -> Result<(), Failure> {
-        erase_page(&mut self.flash, table.start(age))?;
-        table.drop(age);
+    pub fn drop_newest(&mut self, table: &mut Table) -> Result<(), FieldError> {
+        erase_page(
+            &mut self.flash,
+            &table.ring,
+            table.record(Age::Newest)?.start,
+        )?;
+        table.drop_newest();
         Ok(())
     }
 
-    pub fn model(&mut self, table: &Table, age: Age) -> Result<Span<'_, F>, FieldError> {
-        Ok(self.span(table.start(age), table.seal(age)?.len))
-    }
-
-    /// The model of `len` bytes in the slot at `start`.
-    pub const fn span(&mut self, start: u32, len: u32) -> Span<'_, F> {
+    pub const fn model<'s>(&'s mut self, table: &'s Table, record: Record) -> Span<'s, F> {
         Span {
             flash: &mut self.flash,
-            start: start + Self::GEOMETRY.model_offset,
-            len,
+            ring: &table.ring,
+            start: record.start + table.model_offset(),
+            len: record.seal.len,
         }
     }
 
-    /// A slot's seal, if the slot is whole. One that cannot be read is not: flash with ECC refuses a word
-    /// that a power cut tore.
-    fn examine(&mut self, start: u32, (slot_bytes, capacity): (u32, u32)) -> Option<Seal> {
-        let (mut bytes, flash, len) = ([0; SEAL_BYTES], &mut self.flash, slot_bytes);
-        Span { flash, start, len }.read_at(0, &mut bytes).ok()?;
-        let seal = Seal::from_bytes(bytes)?;
-        let is_whole = !seal.can_be_checked(slot_bytes, capacity)
-            || ends_in_its_checksum(&mut self.span(start, seal.len), seal.len) == Ok(true);
+    /// The seal of a record at `start`, if that is whole and would count. One that cannot be read is not: flash with
+    /// ECC refuses a word that a power cut tore.
+    fn examine(&mut self, table: &Table, start: u32) -> Option<Seal> {
+        let (mut bytes, flash, ring) = ([0; SEAL_BYTES], &mut self.flash, &table.ring);
+        Span {
+            flash,
+            ring,
+            start,
+            len: SEAL_BYTES as u32,
+        }
+        .read_at(0, &mut bytes)
+        .ok()?;
+        let seal =
+            Seal::from_bytes(bytes, ring.len).filter(|seal| table.is_later(seal, Age::Previous))?;
+        let is_whole = !table.can_check(&seal)
+            || ends_in_its_checksum(&mut self.model(table, Record { start, seal }), seal.len)
+                == Ok(true);
         is_whole.then_some(seal)
     }
 }

@@ -1,29 +1,26 @@
-//! Which slot holds which checkpoint, and so where the next one goes.
+//! Which two records count, and where the next one goes.
 //!
-//! The slots are kept in order of age, with the empty ones last. The last is the spare: the only one that is
-//! ever written. A save makes it the newest, and dropping a checkpoint makes its slot the spare.
+//! The newest checkpoint and the one to go back to leave two gaps in the ring. A record goes where it keeps clear
+//! of both, and leaves a gap for the record after it.
 
 use core::ops::Range;
 
 use super::seal::{SEAL_BYTES, Seal};
 use crate::field::error::FieldError;
+use crate::field::flash::{Geometry, Ring};
 use crate::math::divide;
 
-/// How a region is shared out, which decides what [`revert`](super::Checkpoints::revert) goes back to.
+/// How many models a region is sized for, which decides what [`revert`](super::Checkpoints::revert) goes back to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slots {
+    /// As [`Three`](Self::Three) wherever there is room, and otherwise as [`Two`](Self::Two).
+    Many,
     /// The save before the last.
     Two,
     /// The state before the last act: teaching, forgetting or loading, with the training that follows it.
     Three,
     /// The same in two slots, for memory that a loss of power clears anyway.
     TwoInRam,
-}
-
-impl Slots {
-    const fn count(self) -> usize {
-        if matches!(self, Self::Three) { 3 } else { 2 }
-    }
 }
 
 /// One of the two checkpoints that can be loaded.
@@ -33,128 +30,111 @@ pub enum Age {
     Previous,
 }
 
-/// What the table must know of a flash.
-#[derive(Clone, Copy)]
-pub struct Geometry {
-    pub page: u32,
-    /// Where in a slot the model starts: at the first whole write unit past the seal.
-    pub model_offset: u32,
-}
-
-impl Geometry {
-    pub const fn new(erase_size: usize, write_size: usize) -> Self {
-        Self {
-            page: erase_size as u32,
-            model_offset: SEAL_BYTES.next_multiple_of(write_size) as u32,
-        }
-    }
-}
-
+/// A whole model in the ring.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct Record {
     pub start: u32,
-    /// None unless it is whole.
-    pub seal: Option<Seal>,
-}
-
-/// The steps of a save. A learner that has only trained since its last save replaces that checkpoint, if the
-/// layout allows, so that the one before still holds the state before the owner's last act.
-pub struct Save {
-    /// Drop the newest checkpoint before writing. That is safe only in RAM.
-    pub drops_first: bool,
-    /// Drop it once the new one is sealed.
-    pub drops_after: bool,
-    pub sequence: u32,
+    pub seal: Seal,
 }
 
 #[derive(Debug)]
 pub struct Table {
-    pub slot_bytes: u32,
-    /// The longest model that a slot holds.
+    pub ring: Ring,
+    /// The longest model that it takes.
     pub capacity: u32,
     pub layout: Slots,
-    /// The newest first. With two, the last is unused.
-    slots: [Slot; 3],
+    /// The newest first.
+    records: [Option<Record>; 2],
     /// If the newest checkpoint has been loaded or saved since the start, the learner's acts then.
     pub acts: Option<u32>,
 }
 
 impl Table {
-    /// Of empty slots, which must be equal and whole pages, on a flash of `flash_bytes`.
+    /// With no records. The region must be whole pages, on a flash of `flash_bytes`.
     #[inline(always)]
     pub fn new(
         region: &Range<u32>,
         layout: Slots,
-        Geometry { page, model_offset }: Geometry,
+        geometry: Geometry,
         flash_bytes: usize,
     ) -> Result<Self, FieldError> {
-        let (len, count) = (
-            region.end.saturating_sub(region.start),
-            layout.count() as u32,
+        let ring = Ring::new(region, geometry)
+            .filter(|_| region.end as usize <= flash_bytes)
+            .ok_or(FieldError::Region)?;
+        let pages = divide(
+            ring.len,
+            geometry.page * if layout == Slots::Three { 3 } else { 2 },
         );
-        let slot_bytes = divide(len, count);
-        let is_whole = region.start.is_multiple_of(page)
-            && slot_bytes.is_multiple_of(page)
-            && slot_bytes * count == len;
-        if !is_whole || slot_bytes <= model_offset || region.end as usize > flash_bytes {
+        let capacity @ 1.. =
+            (pages * geometry.page).saturating_sub(ring.in_units(SEAL_BYTES as u32))
+        else {
             return Err(FieldError::Region);
-        }
-        let slot = |place: u32| Slot {
-            start: region.start + place * slot_bytes,
-            seal: None,
         };
         Ok(Self {
-            slot_bytes,
-            capacity: slot_bytes - model_offset,
+            ring,
+            capacity,
             layout,
-            slots: [slot(count - 1), slot(count - 2), slot(0)],
+            records: [None; 2],
             acts: None,
         })
     }
 
-    /// The slots, newest first. After a change to their seals they must be [sorted](Self::sort).
-    pub fn slots(&mut self) -> &mut [Slot] {
-        &mut self.slots[..self.layout.count()]
+    /// Where in a record the model starts: at the first whole write unit past the seal.
+    pub const fn model_offset(&self) -> u32 {
+        self.ring.in_units(SEAL_BYTES as u32)
     }
 
+    /// Whether the model under a `seal` lies where it can be checked. One that does not was cut for another region
+    /// or a larger plan, and counts as whole so that nothing overwrites it.
+    pub const fn can_check(&self, seal: &Seal) -> bool {
+        seal.is_own && seal.len <= self.capacity
+    }
+
+    /// Whether a record with this `seal` is later than the checkpoint of that `age`.
     #[inline(never)]
-    pub fn sort(&mut self) {
-        let [first, second, third] = &mut self.slots;
-        put_newer_first(first, second);
-        put_newer_first(second, third);
-        put_newer_first(first, second);
+    pub fn is_later(&self, seal: &Seal, age: Age) -> bool {
+        self.records[age as usize]
+            .is_none_or(|own| seal.sequence.wrapping_sub(own.seal.sequence) as i32 > 0)
     }
 
-    pub fn overlaps(&self, region: &Range<u32>) -> bool {
-        (self.slots.iter())
-            .any(|slot| slot.start < region.end && slot.start + self.slot_bytes > region.start)
+    /// Notes a whole record that is later than the previous checkpoint.
+    #[inline(never)]
+    pub fn insert(&mut self, record: Record) {
+        self.records[1] = match self.is_later(&record.seal, Age::Newest) {
+            true => self.records[0].replace(record),
+            false => Some(record),
+        };
+    }
+
+    pub const fn clear(&mut self) {
+        self.records = [None; 2];
     }
 
     /// The newest checkpoint's number, which counts from 1.
     pub fn sequence(&self) -> Option<u32> {
-        self.slots[0].seal.map(|seal| seal.sequence)
+        self.records[0].map(|own| own.seal.sequence)
     }
 
-    pub fn next_sequence(&self) -> u32 {
-        self.sequence().unwrap_or(0).wrapping_add(1)
-    }
-
-    /// Where a checkpoint's slot starts.
-    pub const fn start(&self, age: Age) -> u32 {
-        self.slots[age as usize].start
-    }
-
-    /// Its seal.
-    pub const fn seal(&self, age: Age) -> Result<Seal, FieldError> {
-        match self.slots[age as usize].seal {
-            None => Err(FieldError::NoCheckpoint),
-            Some(seal) if seal.slot_bytes != self.slot_bytes => Err(FieldError::Region),
-            Some(seal) if seal.len > self.capacity => Err(FieldError::TooLarge),
-            Some(seal) => Ok(seal),
+    /// The seal of the next record, whose model has `len` bytes.
+    pub fn next_seal(&self, len: u32) -> Seal {
+        Seal {
+            is_own: true,
+            sequence: self.sequence().unwrap_or(0).wrapping_add(1),
+            len,
         }
     }
 
-    /// A slot that is too small is found out on the first day, and not when the store has filled.
+    /// A checkpoint that can be loaded.
+    pub const fn record(&self, age: Age) -> Result<Record, FieldError> {
+        match self.records[age as usize] {
+            None => Err(FieldError::NoCheckpoint),
+            Some(own) if !own.seal.is_own => Err(FieldError::Region),
+            Some(own) if own.seal.len > self.capacity => Err(FieldError::TooLarge),
+            Some(own) => Ok(own),
+        }
+    }
+
+    /// A region that is too small is found out on the first day, and not when the store has filled.
     pub const fn check_room(&self, model_bytes: usize) -> Result<(), FieldError> {
         match model_bytes <= self.capacity as usize {
             true => Ok(()),
@@ -170,39 +150,73 @@ impl Table {
         }
     }
 
-    /// For a learner with this count of `acts`.
-    pub fn plan_save(&self, acts: u32) -> Save {
-        let amends = self.acts == Some(acts) && self.sequence().is_some();
-        Save {
-            drops_first: amends && self.layout == Slots::TwoInRam,
-            drops_after: amends && self.layout == Slots::Three,
-            sequence: self.next_sequence(),
+    /// Whether a learner with this count of `acts` has only trained since its last save. Its next one then
+    /// replaces that, so that the checkpoint before still holds the state before the owner's last act.
+    pub fn amends(&self, acts: u32) -> bool {
+        self.acts == Some(acts) && self.sequence().is_some() && self.layout != Slots::Two
+    }
+
+    /// The bytes of whole pages that a model of `len` takes.
+    #[inline(never)]
+    fn extent(&self, len: u32) -> u32 {
+        self.ring
+            .in_pages(self.model_offset() + len.min(self.capacity))
+    }
+
+    /// Where the page after the newest record starts, which holds the oldest bytes.
+    pub fn head(&self) -> u32 {
+        self.records[0].map_or(0, |own| {
+            self.ring.wrapped(own.start + self.extent(own.seal.len))
+        })
+    }
+
+    /// Where a model of at most `len` bytes is to go. If there is no room beside the previous checkpoint, that is
+    /// given up, and the new one no longer `amends` the newest.
+    #[inline(never)]
+    pub fn make_room(&mut self, len: u32, amends: &mut bool) -> u32 {
+        let room = self.extent(if self.layout == Slots::Many {
+            len
+        } else {
+            self.capacity
+        });
+        let [Some(mut first), Some(mut second)] = self.records else {
+            return self.head();
+        };
+        for keeps_second in [*amends, !*amends] {
+            let end = self.ring.wrapped(first.start + self.extent(first.seal.len));
+            let gap = self.ring.wrapped(second.start + self.ring.len - end);
+            if gap >= room {
+                // In the middle of a gap, it could leave two that are each too small.
+                let behind = self
+                    .ring
+                    .len
+                    .saturating_sub(gap + self.extent(second.seal.len));
+                let is_tight = keeps_second && gap < 2 * room && behind < room;
+                return if is_tight {
+                    self.ring.wrapped(second.start + self.ring.len - room)
+                } else {
+                    end
+                };
+            }
+            (first, second) = (second, first);
         }
+        (self.records[1], *amends) = (None, false);
+        self.head()
     }
 
-    pub const fn spare(&mut self) -> &mut Slot {
-        &mut self.slots[self.layout.count() - 1]
+    /// Notes that a new record has been read back. If it `amends` the newest, gives the page to erase for that one.
+    pub fn commit(&mut self, record: Record, amends: bool) -> Option<u32> {
+        let newest = self.records[0].replace(record);
+        if !amends {
+            self.records[1] = newest;
+        }
+        newest.filter(|_| amends).map(|own| own.start)
     }
 
-    /// Notes that the spare slot has been read back with this `seal`.
-    pub fn commit(&mut self, seal: Seal) {
-        self.spare().seal = Some(seal);
-        self.sort();
-    }
-
-    /// Notes that the first page of a checkpoint's slot has been erased.
-    pub fn drop(&mut self, age: Age) {
-        self.slots[age as usize].seal = None;
-        self.sort();
-    }
-}
-
-#[inline(never)]
-fn put_newer_first(first: &mut Slot, second: &mut Slot) {
-    let is_later = |second: Seal| {
-        (first.seal).is_none_or(|first| second.sequence.wrapping_sub(first.sequence) as i32 > 0)
-    };
-    if second.seal.is_some_and(is_later) {
-        core::mem::swap(first, second);
+    /// Notes that the newest record's first page is being erased, and gives that.
+    pub fn drop_newest(&mut self) -> Option<u32> {
+        let [newest, previous] = self.records;
+        self.records = [previous, None];
+        newest.map(|own| own.start)
     }
 }

@@ -111,6 +111,10 @@ pub trait Task: Copy + Debug + Eq + 'static {
         room: &'l mut [f32; Output::MAX],
     ) -> Result<Self::Label<'l>, Error>;
 
+    /// The inverse of [`read_label`](Self::read_label), for a label that a learner of this `plan` can take.
+    #[doc(hidden)]
+    fn write_label<'l>(plan: &Plan<Self>, label: Self::Label<'l>) -> Result<&'l [u8], Error>;
+
     /// Takes an example that has been checked, and gives its class.
     #[doc(hidden)]
     fn teach<N: Number>(

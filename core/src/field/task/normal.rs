@@ -116,6 +116,10 @@ impl Task for Normal {
         Ok(())
     }
 
+    fn write_label<'l>(_: &DetectorPlan, (): Self::Label<'l>) -> Result<&'l [u8], Error> {
+        Ok(&[])
+    }
+
     fn teach<N: Number>(
         (): &mut (),
         common: &mut Common<'_, N, Self>,

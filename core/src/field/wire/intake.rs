@@ -2,7 +2,6 @@
 //!
 //! An example comes as a window of a sensor's rows, or as it is. It can be taught or answered once it is whole.
 
-use super::messages::PIECE_BYTES;
 use crate::error::{Error, Quantity};
 use crate::field::error::FieldError;
 use crate::field::learner::Learner;
@@ -15,7 +14,7 @@ use crate::signal::{Event, Extractor, Listener};
 /// A window or a stream of the learner's present shape. It lies in the learner's room, if there is any.
 pub struct Intake<'a, N: Number> {
     state: State<N>,
-    /// The last example. A window's features must outlast the loan of that room.
+    /// The last example, or a row on its way in. A window's features must outlast the loan of that room.
     example: &'a mut [N],
     /// For a learner without room.
     memory: &'a mut [u32],
@@ -37,7 +36,7 @@ impl<'a, N: Number> Intake<'a, N> {
     pub fn new<T>(plan: &Plan<T>, mut memory: &'a mut [u32]) -> Self {
         Self {
             state: State::Idle,
-            example: carve(&mut memory, plan.most_inputs()),
+            example: carve(&mut memory, plan.widest_row()),
             memory,
             has_store: false,
         }
@@ -80,13 +79,12 @@ impl<'a, N: Number> Intake<'a, N> {
         mut bytes: &[u8],
     ) -> Result<(), FieldError> {
         let outcome = self.with_memory(learner, |state, memory, example, learner| {
-            let (State::Window(window, left), mut buffer) = (&mut *state, [0; PIECE_BYTES / 4])
-            else {
+            let State::Window(window, left) = &mut *state else {
                 return Err(FieldError::OutOfTurn);
             };
             while !bytes.is_empty() {
                 *left = left.checked_sub(1).ok_or(FieldError::OutOfTurn)?;
-                if window.add(memory, &mut next_row(learner, &mut bytes, &mut buffer)?)? {
+                if window.add(memory, &mut next_row(learner, &mut bytes, example)?)? {
                     copy(window.features(memory), example);
                 }
             }
@@ -153,14 +151,14 @@ impl<'a, N: Number> Intake<'a, N> {
         learner: &mut Learner<'_, N, T>,
         mut bytes: &[u8],
     ) -> Result<(u32, Option<Event>), FieldError> {
-        self.with_memory(learner, |state, memory, _, learner| {
+        self.with_memory(learner, |state, memory, example, learner| {
             let State::Stream(stream) = state else {
                 return Err(FieldError::OutOfTurn);
             };
             stream.compute_only(learner.families());
-            let (mut rows, mut event, mut buffer) = (0, None, [0; PIECE_BYTES / 4]);
+            let (mut rows, mut event) = (0, None);
             while !bytes.is_empty() && event.is_none() {
-                let row = next_row(learner, &mut bytes, &mut buffer)?;
+                let row = next_row(learner, &mut bytes, example)?;
                 event = stream.push(memory, row, &mut |cut| learner.judge(cut))?;
                 rows += 1;
             }
@@ -204,10 +202,10 @@ impl<'a, N: Number> Intake<'a, N> {
 fn next_row<'b, N: Number, T: Task>(
     learner: &Learner<'_, N, T>,
     bytes: &mut &[u8],
-    buffer: &'b mut [u32; PIECE_BYTES / 4],
+    buffer: &'b mut [N],
 ) -> Result<&'b [N], FieldError> {
     let channels = learner.window().map_or(0, |window| window.channels);
-    let row: &mut [N] = first_mut(bytemuck::must_cast_slice_mut(buffer), channels);
+    let row = first_mut(buffer, channels);
     Quantity::Channels.equal(row.len(), channels)?;
     fill(row, bytes)?;
     Ok(row)

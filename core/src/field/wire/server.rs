@@ -60,10 +60,10 @@ impl<T: Task> Plan<T> {
             return usize::MAX;
         }
         let window = match (self.window, self.room) {
-            (Some(window), None) => window.words::<N>() as u64,
+            (Some(window), None) => window.block_words::<N>() as u64,
             _ => 0,
         };
-        saturated(Line::WORDS + words::<N>(self.most_inputs() as u64) + window)
+        saturated(Line::WORDS + words::<N>(self.widest_row() as u64) + window)
     }
 }
 

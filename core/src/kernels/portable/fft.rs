@@ -162,7 +162,8 @@ pub fn first_pass<N: Arithmetic>(
     values: &mut [Complex<N::Accumulator>],
 ) -> N::Accumulator {
     let (loss, places) = (N::Accumulator::LOSS, TURN.ilog2().wrapping_sub(log2) % 8);
-    let origin = early.first().copied().unwrap_or(N::ZERO);
+    // The sample that the window weighs most.
+    let origin = late.first().copied().unwrap_or(N::ZERO);
     let ((first, second), (third, fourth)) = (
         halves(early.as_chunks::<2>().0),
         halves(late.as_chunks::<2>().0),

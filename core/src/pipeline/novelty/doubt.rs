@@ -15,6 +15,8 @@ use crate::math::{SoftFloat, Wide, divide, first, first_mut};
 const NORMAL_ONE_IN: u32 = 20;
 /// An old centre belongs to the present lesson too if it has taken one in this many of its rows.
 const KEPT_ONE_IN: u32 = 200;
+/// After this many rows, a lesson no longer widens the radius.
+const SETTLED_ROWS: u32 = 256;
 
 impl<N: Number> NoveltyStore<'_, N> {
     pub(super) fn joint_mass(one: u32, other: u32) -> u32 {
@@ -87,17 +89,15 @@ impl<N: Number> NoveltyStore<'_, N> {
             .copied()
             .unwrap_or_default();
         let has_limit = self.is_squared && radius > N::Sum::default();
-        let is_strange =
-            |store: &Self| has_limit && store.view().nearest(class, readings).0 > radius;
-        let index = self.take_in(class, readings, is_strange(self));
+        let distance = self.view().nearest(class, readings).0;
+        let is_strange = has_limit && distance > radius;
+        let index = self.take_in(class, readings, is_strange);
         if has_limit {
             self.weigh_doubt(index);
             self.loosen_links(readings, radius);
-            // The new state is wider than the centres that it has been able to get.
-            let is_far = self
-                .each()
-                .nth(index)
-                .is_some_and(|own| self.view().between(readings, own.0) > radius);
+            // Rows just past the limit show that a new state is wider than the few centres that it has got.
+            let is_far =
+                is_strange && distance < radius.plus(radius) && self.lesson_rows() < SETTLED_ROWS;
             if let Some(own) = self.radii.get_mut(usize::from(class)).filter(|_| is_far) {
                 *own = N::Sum::nearest(radius.soft_float() + radius.soft_float().shifted(-4));
             }

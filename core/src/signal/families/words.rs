@@ -27,6 +27,8 @@ const STRETCHES: usize = 8;
 const COSINES: usize = 12;
 /// Each power gains this share of their mean, so that silence and what is left of the noise look alike.
 const FLOOR_LOG2: i32 = -6;
+/// And at least about 2⁻¹⁴ of the greatest, as [`fixed`] has it. Less than that is what rounding leaves of a steady tone.
+const LEAST_FLOOR: i32 = 1 << 15;
 /// The cosines of the first half of the bands, with 12 bits after the point. The other half mirrors them.
 static BASIS: [[i16; BANDS / 2]; COSINES] = {
     let (mut basis, mut cell) = ([[0; BANDS / 2]; COSINES], 0);
@@ -130,16 +132,14 @@ fn take_logs(bands: &mut [Band], slots: usize) {
         let (least, most) = first(band, slots).iter().fold((u16::MAX, 0), |(least, most), &own| (own.min(least), own.max(most)));
         // The quietest slot is under the noise's mean, so twice that is taken off.
         *noise = if least == 0 { 0 } else { least.wrapping_add(128) };
-        if most > *noise {
-            top = top.max(most >> 7);
-        }
+        top = top.max(most >> 7);
     }
     let clear = |power: u16, noise: u16| (power > noise).then(|| fixed(power, top).wrapping_sub(fixed(noise, top)));
     let mut total = 0;
     for (band, &noise) in bands.iter().zip(&noises) {
         total += first(band, slots).iter().filter_map(|&power| clear(power, noise)).map(i64::from).sum::<i64>();
     }
-    let floor = (SoftFloat::new(total, FLOOR_LOG2) / SoftFloat::from_count(BANDS * slots)).round().max(1) as u32;
+    let floor = (SoftFloat::new(total, FLOOR_LOG2) / SoftFloat::from_count(BANDS * slots)).round().max(LEAST_FLOOR) as u32;
     let log = |value: u32| octaves(-(value.leading_zeros() as i32), value.wrapping_shl(value.leading_zeros()));
     for (band, &noise) in bands.iter_mut().zip(&noises) {
         for power in first_mut(band, slots) {

@@ -105,6 +105,11 @@ impl Timing {
         }
     }
 
+    /// The one whose fields are these `words`, as a model file has them.
+    pub const fn from_words(words: [u32; Listening::TIMING_WORDS]) -> Self {
+        bytemuck::must_cast(words)
+    }
+
     /// With another hop, and the patience to outlast the windows that lie across a change.
     pub const fn with_hop(self, hop: usize) -> Self {
         let hop = within(hop, 1, WindowShape::MAX_ROWS);
@@ -239,7 +244,7 @@ impl<'a> StreamShape<'a> {
         }
         let channels = self.window.channels as u64;
         saturated(
-            self.window.words::<N>() as u64
+            self.window.block_words::<N>() as u64
                 + words::<Channel<N::Accumulator>>(channels)
                 + words::<Tally>(self.classes as u64 + 1)
                 + words::<N>(channels * self.kept_rows() as u64),

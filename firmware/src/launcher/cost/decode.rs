@@ -60,6 +60,8 @@ pub struct Instruction {
     pub sources: Registers,
     /// Those that form the address of a load or a store.
     pub pointers: Registers,
+    /// A base register that moves on, if any.
+    pub advanced: Registers,
 }
 
 pub struct Decoder<'a> {
@@ -105,7 +107,10 @@ impl<'a> Decoder<'a> {
         let detail = self.capstone.insn_detail(decoded).ok()?;
         let bits = |register| (self.capstone.reg_name(register)).map_or(0, |name| bits_of(&name));
 
-        let mut operands = Operands::default();
+        let mut operands = Operands {
+            writes_back: detail.arch_detail().arm()?.writeback(),
+            ..Operands::default()
+        };
         for operand in detail.arch_detail().arm()?.operands() {
             match operand.op_type {
                 ArmOperandType::Reg(register) => operands.registers.push(bits(register)),
@@ -126,6 +131,7 @@ struct Operands {
     registers: Vec<Registers>,
     base: Registers,
     index: Registers,
+    writes_back: bool,
 }
 
 impl Operands {
@@ -166,6 +172,7 @@ impl Operands {
             results,
             sources,
             pointers,
+            advanced: if self.writes_back { self.base } else { 0 },
         }
     }
 

@@ -56,7 +56,7 @@ impl Pipeline {
         }
         let wait = refill.max(if next.uses_fpu { self.fpu_busy } else { 0 });
         let alone = self.alone(&next);
-        let cycles = wait + neighbour.map_or(alone, |last| after(&last, &next, alone));
+        let cycles = wait + neighbour.map_or(alone, |last| after(self.core, &last, &next, alone));
         self.fpu_busy = match next.kind {
             Kind::FloatDivide => FLOAT_DIVIDE - alone,
             _ => self.fpu_busy.saturating_sub(cycles),
@@ -91,10 +91,16 @@ fn on_m0(instruction: &Instruction) -> u32 {
 }
 
 /// On an M3 or M4, what `next` takes straight after `last`, if it takes `alone` by itself.
-fn after(last: &Instruction, next: &Instruction, alone: u32) -> u32 {
+fn after(core: Core, last: &Instruction, next: &Instruction, alone: u32) -> u32 {
     let feeds_address = last.results & next.pointers != 0;
     let feeds_operand = last.results & next.sources != 0;
+    // As jnk0le measured on an STM32F103 and an STM32F407.
+    let must_wait = match core {
+        Core::M3 => next.advanced != 0,
+        _ => last.advanced & next.advanced != 0,
+    };
     match (last.kind, next.kind) {
+        (Kind::Load, Kind::Load) if must_wait => alone,
         (_, Kind::IfThen) if last.bytes == 2 => 0,
         (Kind::Load, Kind::Load | Kind::Store { .. }) if !feeds_address && next.results != PC => 1,
         (Kind::Load | Kind::Transfer { .. }, _) => alone,

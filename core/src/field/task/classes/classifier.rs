@@ -5,6 +5,7 @@ use crate::error::{Error, Quantity};
 use crate::field::error::FieldError;
 use crate::field::learner::Learner;
 use crate::field::plan::{Classes, Plan};
+use crate::field::store::Class;
 use crate::field::task::contract::{Common, Extra, Task, TaskKind};
 use crate::kernels::Number;
 use crate::model::{Answer, Header, Model, Parser, Writer};
@@ -62,6 +63,10 @@ impl Task for Classes {
 
     fn read_label<'l>(bytes: &'l [u8], _: &'l mut [f32; Output::MAX]) -> Result<&'l str, Error> {
         str::from_utf8(bytes).map_err(|_| Error::Setting(Quantity::NameBytes))
+    }
+
+    fn write_label<'l>(_: &Plan, name: Self::Label<'l>) -> Result<&'l [u8], Error> {
+        Class::check_name(name.as_bytes()).map(|()| name.as_bytes())
     }
 
     fn teach<N: Number>(

@@ -43,7 +43,11 @@ impl<N: Number> Classifier<'_, N> {
         parser.require(factory.unwrap_or(0) <= examples);
         // A factory's examples are thinned to fit, and a learner's are not.
         if parser.seek(Tag::PROGRESS) {
-            parser.at_most(Quantity::Rows, examples, common.plan.examples);
+            parser.at_most(
+                Quantity::Rows,
+                examples,
+                parser.most_examples(common.plan.examples),
+            );
         }
     }
 
@@ -61,7 +65,9 @@ impl<N: Number> Classifier<'_, N> {
         } = common;
         self.trainer.take_over(parser, header);
         parser.seek(Tag::EXAMPLES);
+        let mut given = 0;
         while let Some(label) = parser.label() {
+            given += 1;
             store.push(label);
             parser.fill(store.newest());
         }
@@ -77,7 +83,16 @@ impl<N: Number> Classifier<'_, N> {
         let (backlog, factory) = (parser.progress(self.priors), parser.factory());
         let is_factory = backlog.is_none() && self.trainer.has_scaler() && novelty.store.len > 0;
         let has_classes = header.shape.classes > 0;
-        self.is_fine_tuning = has_classes && (is_factory || factory.is_some());
+        let has_network = header.shape.particles == 0 || header.shape.particles == plan.particles;
+        if !has_network {
+            self.priors.fill(0);
+        }
+        let dropped = if backlog.is_some() {
+            given - store.labels().len()
+        } else {
+            0
+        };
+        self.is_fine_tuning = has_classes && has_network && (is_factory || factory.is_some());
         if is_factory && store.labels().is_empty() {
             // With no examples, its centres are all that there is to rehearse.
             let model = novelty.store.view();
@@ -88,7 +103,10 @@ impl<N: Number> Classifier<'_, N> {
         }
         store.factory = match is_factory {
             true => store.labels().len(),
-            false => factory.unwrap_or(0),
+            false => factory
+                .filter(|_| has_network)
+                .unwrap_or(0)
+                .saturating_sub(dropped),
         };
         novelty.store.background = store.find(BACKGROUND);
         let Backlog {
@@ -99,7 +117,10 @@ impl<N: Number> Classifier<'_, N> {
         [self.surplus, self.unseen] =
             [surplus, unseen].map(|rows| rows.min(store.labels().len() as u32));
         self.stage = Stage::Train;
-        if has_classes && (is_pending || self.unseen > 0 && !self.is_on_stream(plan)) {
+        let is_resized = !has_network || dropped > 0;
+        self.surplus *= u32::from(!is_resized);
+        if has_classes && (is_pending || is_resized || self.unseen > 0 && !self.is_on_stream(plan))
+        {
             self.begin();
         }
     }

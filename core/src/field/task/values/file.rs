@@ -67,7 +67,7 @@ impl<N: Number> Regressor<'_, N> {
             return;
         };
         parser.require(stage == 0 || (stage <= LAST_STAGE && parser.remaining() > 0));
-        parser.check_references::<N>(common.plan.examples);
+        parser.check_references::<N>(parser.most_examples(common.plan.examples));
         if parser.seek(Tag::SOLVER) {
             parser.skip(size_of::<Progress>());
             if has_factory {
@@ -102,6 +102,11 @@ impl<N: Number> Regressor<'_, N> {
         self.factory.copy_from(&self.own);
         let (stage, has_factory) =
             (parser.references(self.factory.outputs)).unwrap_or((0, self.trainer.has_scaler()));
+        let each = 4 * outputs + inputs * size_of::<N>();
+        let dropped = parser
+            .remaining()
+            .saturating_sub(each * common.plan.examples);
+        parser.skip(dropped);
         for values in pieces_mut(self.values, outputs) {
             if parser.remaining() > 0 {
                 parser.fill(values);
@@ -117,6 +122,12 @@ impl<N: Number> Regressor<'_, N> {
             self.take_over_solver(parser, len, rows as u32);
         } else if stage > 0 {
             self.trainer.body.has_scaler &= has_factory || stage > 2;
+            self.begin(&common.store);
+        }
+        let has_network = header.shape.particles == common.plan.particles;
+        self.trainer.body.has_scaler &= has_network;
+        if rows > 0 && (!has_network || dropped > 0) {
+            self.progress.surplus = 0;
             self.begin(&common.store);
         }
         (0..rows).for_each(|row| _ = self.guess(&common.store, row));

@@ -127,6 +127,16 @@ impl Task for Values {
         Ok(first(room, values.len()))
     }
 
+    fn write_label<'l>(plan: &Plan<Self>, values: Self::Label<'l>) -> Result<&'l [u8], Error> {
+        Quantity::Outputs.equal(values.len(), plan.classes.into())?;
+        Error::Reading.unless(
+            values
+                .iter()
+                .all(|&value| crate::math::Arithmetic::is_sound(value)),
+        )?;
+        Ok(bytemuck::must_cast_slice(values))
+    }
+
     fn teach<N: Number>(
         state: &mut Regressor<'_, N>,
         common: &mut Common<'_, N, Self>,

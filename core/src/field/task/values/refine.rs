@@ -126,6 +126,7 @@ impl<N: Number> Regressor<'_, N> {
     }
 
     /// Takes this `step`. The first `half` leave the held rows out, and one step between the halves measures them.
+    #[inline(never)]
     pub(super) fn refine(
         &mut self,
         common: &Common<'_, N, Values>,
@@ -148,6 +149,7 @@ impl<N: Number> Regressor<'_, N> {
     }
 
     /// Sets the intervals by as many of the held rows as the solver has room for.
+    #[inline(never)]
     pub(super) fn measure(&mut self, common: &Common<'_, N, Values>) -> Result<(), Error> {
         let (gram, rows) = (core::mem::take(&mut self.gram), common.store.labels().len());
         let held = bytemuck::must_cast_slice_mut::<_, f32>(gram)
@@ -172,6 +174,7 @@ impl<N: Number> Regressor<'_, N> {
     }
 
     /// Learns the oldest row of a stream that it has not seen.
+    #[inline(never)]
     pub(super) fn follow_stream(
         &mut self,
         common: &mut Common<'_, N, Values>,

@@ -139,7 +139,11 @@ impl<N: Number> Regressor<'_, N> {
                 cells.iter_mut().for_each(|cell| *cell >>= growth.min(31));
                 power += growth;
             }
-            let fixed = column.map(|own| own.shifted(CELL_BITS - power / 2).round());
+            let mut fixed = [0; BLOCK];
+            fixed
+                .iter_mut()
+                .zip(&column)
+                .for_each(|(to, from)| *to = from.shifted(CELL_BITS - power / 2).round());
             for (cells, &left) in triangle_rows_mut(cells).zip(&fixed) {
                 for (cell, &right) in cells.iter_mut().zip(&fixed) {
                     *cell = cell
@@ -165,8 +169,20 @@ impl<N: Number> Regressor<'_, N> {
     }
 
     /// Adds to an output what the block's rows give at these `weights`, and keeps those.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn add(
+        &mut self,
+        common: &Common<'_, N, Values>,
+        block: &Block,
+        output: usize,
+        weights: &[SoftFloat],
+    ) {
+        self.add_to_line(common, block, output, weights);
+        self.add_to_heads(block, output, weights);
+    }
+
+    #[inline(never)]
+    fn add_to_line(
         &mut self,
         common: &Common<'_, N, Values>,
         block: &Block,
@@ -196,6 +212,10 @@ impl<N: Number> Regressor<'_, N> {
             .skip(output)
             .take(1)
             .for_each(|own| own.raise(rise));
+    }
+
+    #[inline(never)]
+    fn add_to_heads(&mut self, block: &Block, output: usize, weights: &[SoftFloat]) {
         let body = &mut self.trainer.body;
         let kept = self.weights.iter_mut().skip(output * body.shape.batch);
         kept.zip(weights).for_each(|(to, from)| *to = from.to_f32());
@@ -351,6 +371,7 @@ impl<'a> System<'a> {
     }
 
     /// The error that the row with this `weight` would have if it were left out.
+    #[inline(never)]
     pub fn left_out(&self, index: usize, weight: SoftFloat) -> SoftFloat {
         let mut unit = [SoftFloat::ZERO; BLOCK];
         unit[index % BLOCK] = SoftFloat::ONE;

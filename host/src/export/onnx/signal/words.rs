@@ -39,7 +39,8 @@ pub fn features<'g>(powers: Value<'g>, frames: Value<'g>, bands: usize) -> Value
     let powers = (powers / step).round() * step;
 
     let clear = (powers - powers.min(TIME_AXIS) * 2.0).at_least(0.0);
-    let floor = (clear.mean(TIME_AXIS).mean(BANDS_AXIS) * FLOOR).at_least(f32::MIN_POSITIVE.into());
+    let floor = (clear.mean(TIME_AXIS).mean(BANDS_AXIS) * FLOOR)
+        .with("Max", step.max(TIME_AXIS).max(BANDS_AXIS) / 128.0);
     let logs = octaves(clear / floor + 1.0).round();
     let loudness = logs.mean(BANDS_AXIS).floor();
     let loudness = loudness - loudness.min(TIME_AXIS) + 1.0;

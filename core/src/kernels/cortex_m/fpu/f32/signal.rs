@@ -117,7 +117,7 @@ impl Signal<f32, FloatSums> for Fpu {
         // SAFETY: `step` has checked the lengths, and so the angles and the mirrored places.
         unsafe {
             fpu_asm!(
-                "vldr s30, [{first}]",
+                "vldr s30, [{third}]",
                 "vmov s31, {sum}",
                 "2: ldrb {sum}, [{mirrored}], #1",
                 "vldm {first}!, {{s0-s1}}",

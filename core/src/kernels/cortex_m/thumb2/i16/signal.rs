@@ -249,7 +249,7 @@ unsafe extern "C" fn first_pass(frame: &Frame) -> i32 {
         push    {{r4-r11, lr}}
         ldm     r0, {{r0-r3, r8-r12}}
         push    {{r8-r12}}
-        ldrsh   r4, [r0]
+        ldrsh   r4, [r1]
         movs    r5, #0
         sub     r4, r5, r4, lsl #9              @ less the origin, twice
     2:  ldr     r8, [sp, #4]

@@ -1,9 +1,9 @@
 //! What a call returns.
 
-use core::ffi::{CStr, c_char};
+use core::ffi::CStr;
 
-use mfld::field::FieldError;
-use mfld::{Error, Quantity};
+use crate::error::{Error, Quantity};
+use crate::field::FieldError;
 
 pub type Result<T = ()> = core::result::Result<T, Status>;
 
@@ -42,7 +42,7 @@ pub enum Status {
 
     /// The bytes are no model, are damaged, or are of a later format.
     BadModel = 30,
-    /// The model is sound, but has another shape or number type.
+    /// The model is sound, but has another shape or number type. mfld_learner_check_model() names the field.
     OtherModel = 31,
     /// A callback reported a failure.
     StorageFailed = 32,
@@ -56,7 +56,7 @@ pub enum Status {
     NoCheckpoint = 50,
     /// The flash holds a checkpoint that has not been loaded, so saving could lose it.
     Unloaded = 51,
-    /// The flash is not an even number of whole pages, or has changed size since it was written.
+    /// The flash has too few pages, a block that does not divide them, or has changed size since it was written.
     BadRegion = 52,
     FlashTooSmall = 53,
 
@@ -107,20 +107,18 @@ const TEXTS: &[(Status, &CStr)] = &[
     (Status::Refused, c"the call was refused"),
 ];
 
-/// A status in words, as a string that lasts for ever.
-#[unsafe(no_mangle)]
-pub extern "C" fn mfld_status_text(status: i32) -> *const c_char {
-    let known = TEXTS.iter().find(|(code, _)| *code as i32 == status);
-    known.map_or(c"no such status", |(_, text)| text).as_ptr()
-}
-
 impl Status {
-    pub(crate) fn of(call: impl FnOnce() -> Result) -> Self {
+    pub fn text(code: i32) -> &'static CStr {
+        let known = TEXTS.iter().find(|(own, _)| *own as i32 == code);
+        known.map_or(c"no such status", |(_, text)| text)
+    }
+
+    pub fn of(call: impl FnOnce() -> Result) -> Self {
         call().err().unwrap_or(Self::Ok)
     }
 
     /// For a refusal while loading, where any count that is wrong is the model's.
-    pub(crate) fn of_model(self) -> Self {
+    pub fn of_model(self) -> Self {
         match self {
             Self::WrongLength | Self::BadShape | Self::BadName => Self::OtherModel,
             other => other,

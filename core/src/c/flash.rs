@@ -1,18 +1,15 @@
 //! A flash driver written in C, behind the core's `NorFlash`.
-//!
-//! That trait fixes its units when it is compiled, while C gives the page size at run time. So the
-//! core sees pages of one block, and a real page is erased when its first block is. The core always
-//! erases a slot upwards from its start, and slots start on real pages.
 
 use core::ffi::{c_int, c_void};
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 
-use crate::status::{Result, Status};
+use super::status::{Result, Status};
+use crate::field::{Checkpoints, Geometry, Slots};
+use crate::math::pieces;
 
-/// The bytes that a flash is programmed with at once. The chip's own unit must divide it.
+/// The bytes that a flash is programmed with at once, unless its `block_bytes` say otherwise.
 pub const MFLD_FLASH_BLOCK_BYTES: u32 = 32;
-const BLOCK: usize = MFLD_FLASH_BLOCK_BYTES as usize;
 
 /// A region of NOR flash. Offsets count from its start, and each callback returns 0 for success.
 #[derive(Clone, Copy)]
@@ -33,34 +30,44 @@ pub struct Flash {
     /// Erases the page that starts at `offset`.
     pub erase: Option<unsafe extern "C" fn(context: *mut c_void, offset: u32) -> c_int>,
     pub context: *mut c_void,
-    /// A multiple of MFLD_FLASH_BLOCK_BYTES.
+    /// A multiple of the block.
     pub page_bytes: u32,
-    /// An even number. Each half must hold a block and the learner's `model_bytes`.
+    /// Each half must hold a block and the learner's `model_bytes`. With room for three, a whole lesson can be undone.
     pub pages: u32,
+    /// A multiple of 8 and of the chip's own unit, up to 256. 0 stands for MFLD_FLASH_BLOCK_BYTES.
+    pub block_bytes: u32,
 }
-
-#[repr(align(8))]
-struct Block([u8; BLOCK]);
 
 /// A [`Flash`] that has passed its checks.
 pub struct Driver(Flash);
 
 impl Driver {
+    /// Finds the checkpoints in a flash.
+    ///
     /// # Safety
     ///
-    /// The callbacks must do as [`Flash`] says, with its `context`, for as long as this lives.
-    pub unsafe fn new(flash: Flash) -> Result<Self> {
+    /// The callbacks must do as [`Flash`] says, with its `context`, for as long as those live.
+    pub unsafe fn open(mut flash: Flash) -> Result<Checkpoints<Self>> {
         if flash.read.is_none() || flash.program.is_none() || flash.erase.is_none() {
             return Err(Status::NullPointer);
         }
-        let is_whole = flash.page_bytes.is_multiple_of(MFLD_FLASH_BLOCK_BYTES)
-            && flash.pages.is_multiple_of(2)
-            && matches!(flash.page_bytes.checked_mul(flash.pages), Some(1..));
-        is_whole.then_some(Self(flash)).ok_or(Status::BadRegion)
-    }
-
-    pub fn bytes(&self) -> u32 {
-        self.0.page_bytes * self.0.pages
+        if flash.block_bytes == 0 {
+            flash.block_bytes = MFLD_FLASH_BLOCK_BYTES;
+        }
+        let bytes = flash
+            .page_bytes
+            .checked_mul(flash.pages)
+            .filter(|_| flash.block_bytes.is_multiple_of(8));
+        let geometry = Geometry {
+            page: flash.page_bytes,
+            unit: flash.block_bytes,
+        };
+        Ok(Checkpoints::with_geometry(
+            Self(flash),
+            0..bytes.ok_or(Status::BadRegion)?,
+            Slots::Many,
+            geometry,
+        )?)
     }
 }
 
@@ -86,36 +93,32 @@ impl ReadNorFlash for Driver {
     }
 
     fn capacity(&self) -> usize {
-        self.bytes() as usize
+        (self.0.page_bytes * self.0.pages) as usize
     }
 }
 
+/// Only [`Checkpoints`] have it, and they erase one page a call, and write whole blocks from an aligned buffer.
 impl NorFlash for Driver {
-    const WRITE_SIZE: usize = BLOCK;
-    const ERASE_SIZE: usize = BLOCK;
+    const WRITE_SIZE: usize = 8;
+    const ERASE_SIZE: usize = 8;
 
-    fn erase(&mut self, from: u32, to: u32) -> Outcome {
-        let Flash {
-            erase,
-            context,
-            page_bytes,
-            ..
-        } = self.0;
-        let mut starts = (from..to)
-            .step_by(BLOCK)
-            .filter(|start| start.is_multiple_of(page_bytes));
+    fn erase(&mut self, from: u32, _: u32) -> Outcome {
+        let Flash { erase, context, .. } = self.0;
         // SAFETY: by *callbacks* it can be called with its context.
-        starts.try_for_each(|start| outcome(erase.map(|erase| unsafe { erase(context, start) })))
+        outcome(erase.map(|erase| unsafe { erase(context, from) }))
     }
 
     fn write(&mut self, mut offset: u32, bytes: &[u8]) -> Outcome {
         let Flash {
-            program, context, ..
+            program,
+            context,
+            block_bytes,
+            ..
         } = self.0;
-        for block in bytes.as_chunks().0.iter().copied().map(Block) {
+        for block in pieces(bytes, block_bytes as usize) {
             // SAFETY: by *callbacks* it can be called with its context, and this is a whole block.
-            outcome(program.map(|program| unsafe { program(context, offset, block.0.as_ptr()) }))?;
-            offset += MFLD_FLASH_BLOCK_BYTES;
+            outcome(program.map(|program| unsafe { program(context, offset, block.as_ptr()) }))?;
+            offset += block_bytes;
         }
         Ok(())
     }
