@@ -1,4 +1,4 @@
-"""What a plain C network of the same width costs on mps2-an386, when it is stopped at our accuracy.
+"""What a plain C network of as many ReLU units costs on mps2-an386, when it is stopped at our accuracy.
 
 python3 benches/baseline.py FOLDER SAVED, where SAVED is from `benches/cost.py FOLDER --save SAVED`
 """
@@ -33,27 +33,15 @@ BOARD = (
 BOARD_LINK = "-nostartfiles -Wl,-e,reset,--section-start=.vectors=0,-Ttext=0x100,-Tdata=0x20000000"
 
 
-class Method(NamedTuple):
-    is_adam: bool
-    batch: int
-    rate: float
-
-    def __str__(self) -> str:
-        return f"Adam at {self.rate}, batch {self.batch}" if self.is_adam else f"SGD at {self.rate}"
-
-
-METHODS = [
-    *(Method(False, 1, rate) for rate in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2)),
-    *(Method(True, 32, rate) for rate in (0.003, 0.01, 0.03, 0.1)),
-]
+RATES = (0.005, 0.01, 0.02, 0.05, 0.1)
 
 
 class Run(NamedTuple):
-    method: Method
+    rate: float
     visits: int
 
 
-RUNS = [Run(method, visits) for method in METHODS for visits in LENGTHS]
+RUNS = [Run(rate, visits) for rate in RATES for visits in LENGTHS]
 
 
 def as_c(train: Path, test: Path) -> tuple[str, list[str]]:
@@ -102,16 +90,12 @@ class Table:
 
     def tune(self) -> list[float]:
         """Each run's test accuracy on the PC, as a mean over the seeds."""
-        recipes = "".join(
-            f"{method.is_adam:d} {method.batch} {method.rate} {visits} {seed}\n"
-            for method, visits in RUNS
-            for seed in range(SEEDS)
-        )
+        recipes = "".join(f"{rate} {visits} {seed}\n" for rate, visits in RUNS for seed in range(SEEDS))
         printed = subprocess.check_output([self.build(PC, "tune.c")], input=recipes, text=True).split()
         return [statistics.fmean(map(float, printed[at : at + SEEDS])) for at in range(0, len(printed), SEEDS)]
 
     def cycles(self, run: Run) -> int:
-        recipe = f"{run.method.is_adam:d},{run.method.batch},{run.method.rate},{run.visits}"
+        recipe = f"{run.rate},{run.visits}"
 
         def count() -> int:
             image = self.build(f"{BOARD} {BOARD_LINK}", "board.c", f"-DRECIPE={recipe}")
@@ -119,44 +103,29 @@ class Table:
 
         return int(self.kept(recipe, count))
 
-    def rough_cycles(self, run: Run) -> float:
-        """From two short runs of the same kind. It only chooses the runs that are then counted whole."""
-        method = next(method for method in METHODS if method[:2] == run.method[:2])
-        short, long = (self.cycles(Run(method, visits)) for visits in (0, 256))
-        return short + (long - short) * run.visits / 256
-
     def stopped(self, runs: list[Run], goal: float) -> Run:
-        """The cheapest run that reaches `goal`, or else the most accurate."""
+        """The shortest run that reaches `goal`, or else the most accurate."""
         goal = min(goal, max(self.accuracy[run] for run in runs)) - ROUNDING
-        return min((run for run in runs if self.accuracy[run] >= goal), key=self.rough_cycles)
+        return min((run for run in runs if self.accuracy[run] >= goal), key=lambda run: run.visits)
 
 
 def choices(tables: list[Table], goals: list[float]) -> dict[str, list[Run]]:
-    """A run for each table, under three rules that know more and more of the test rows."""
+    """A run for each table, under two rules that know less and more of the test rows."""
 
-    def cost(runs: list[Run]) -> float:
-        return statistics.geometric_mean(map(Table.rough_cycles, tables, runs))
-
-    def cheapest(options: list[list[Run]]) -> list[Run]:
-        """Of those that reach our mean accuracy, or else the most accurate."""
-        means = [statistics.fmean(t.accuracy[run] for t, run in zip(tables, runs, strict=True)) for runs in options]
-        goal = min(statistics.fmean(goals), max(means)) - ROUNDING
-        return min((runs for runs, mean in zip(options, means, strict=True) if mean >= goal), key=cost)
-
-    def stopped(methods: list[Method]) -> list[Run]:
-        runs = [run for run in RUNS if run.method in methods]
-        return [table.stopped(runs, goal) for table, goal in zip(tables, goals, strict=True)]
+    def accuracy(runs: list[Run]) -> float:
+        return statistics.fmean(table.accuracy[run] for table, run in zip(tables, runs, strict=True))
 
     def as_many_epochs(run: Run) -> list[Run]:
         epochs = run.visits / max(table.rows for table in tables)
         lengths = (min(LENGTHS, key=lambda visits: abs(math.log(visits / (epochs * t.rows)))) for t in tables)
-        return [Run(run.method, visits) for visits in lengths]
+        return [Run(run.rate, visits) for visits in lengths]
 
     fixed = [*([run] * len(tables) for run in RUNS), *map(as_many_epochs, RUNS)]
+    goal = min(statistics.fmean(goals), max(map(accuracy, fixed))) - ROUNDING
+    enough = (runs for runs in fixed if accuracy(runs) >= goal)
     return {
-        "One method, and one length in rows or in epochs": cheapest(fixed),
-        "One method, stopped at our accuracy on each table": cheapest([stopped([method]) for method in METHODS]),
-        "The best method for each table, stopped at our accuracy": stopped(METHODS),
+        "One rate and one length": min(enough, key=lambda runs: math.prod(run.visits for run in runs)),
+        "The best for each table": [table.stopped(RUNS, own) for table, own in zip(tables, goals, strict=True)],
     }
 
 
@@ -176,7 +145,7 @@ def main() -> None:
         for table, run in zip(tables, runs, strict=True):
             theirs.append({"cycles": table.cycles(run), "test_accuracy": table.accuracy[run]})
             compared = line(table.name, "cycles", ours[table.name], theirs[-1])
-            print(f"{compared}   {run.method}, {run.visits} rows", flush=True)
+            print(f"{compared}   a rate of {run.rate}, {run.visits} rows", flush=True)
         print(line("mean", "cycles", summary(list(ours.values()), "cycles"), summary(theirs, "cycles")))
 
 

@@ -1,4 +1,4 @@
-"""The figures of docs/anomalies.md, docs/teaching.md and docs/drift.md.
+"""The figures of docs/anomalies.md and docs/teaching.md.
 
 python3 benches/jobs.py FOLDER anomalies|untaught|teaching|drift [--mfld PATH] [-- OPTIONS FOR mfld train]
 

@@ -1,7 +1,6 @@
 #include "mlp.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { OUTPUTS = CLASSES == 2 ? 1 : CLASSES, PARAMETERS = HIDDEN * (INPUTS + 1) + OUTPUTS * (HIDDEN + 1) };
 
@@ -13,7 +12,10 @@ union network {
     float all[PARAMETERS];
 };
 
-static union network weights, gradient, first_moment, second_moment;
+// A row whose own class has a residual smaller than this moves nothing.
+static const float EASY = 0.02f;
+
+static union network weights;
 static float mean[INPUTS], gain[INPUTS], rows[ROWS][INPUTS];
 static int order[ROWS];
 static uint32_t state;
@@ -67,7 +69,7 @@ static void forward(const float *restrict row, float *restrict activations, floa
     for (int h = 0; h < HIDDEN; h++)
         activations[h] = unit(weights.hidden[h], row, INPUTS);
     for (int h = 0; h < HIDDEN; h++)
-        activations[h] = tanhf(activations[h]);
+        activations[h] = activations[h] > 0 ? activations[h] : 0;
     for (int k = 0; k < OUTPUTS; k++)
         scores[k] = unit(weights.output[k], activations, HIDDEN);
 }
@@ -98,33 +100,28 @@ static void to_residuals(float *scores, int label)
     scores[label] -= 1;
 }
 
-// Adds `factor` times the gradient of one row's log loss to `sum`, which may be the weights themselves.
-static void add_gradient(int index, float factor, union network *sum)
+// Adds `factor` times the gradient of one row's log loss to the weights.
+static void learn(int index, float factor)
 {
     float activations[HIDDEN], residuals[OUTPUTS];
     forward(rows[index], activations, residuals);
     to_residuals(residuals, train_labels[index]);
+    if (fabsf(residuals[OUTPUTS == 1 ? 0 : train_labels[index]]) < EASY)
+        return;
     for (int k = 0; k < OUTPUTS; k++)
         residuals[k] *= factor;
     for (int h = 0; h < HIDDEN; h++) {
+        if (activations[h] == 0)
+            continue;
         float delta = 0;
-        for (int k = 0; k < OUTPUTS; k++)
+        for (int k = 0; k < OUTPUTS; k++) {
             delta += residuals[k] * weights.output[k][h];
-        add_to_unit(sum->hidden[h], delta * (1 - activations[h] * activations[h]), rows[index], INPUTS);
+            weights.output[k][h] += residuals[k] * activations[h];
+        }
+        add_to_unit(weights.hidden[h], delta, rows[index], INPUTS);
     }
     for (int k = 0; k < OUTPUTS; k++)
-        add_to_unit(sum->output[k], residuals[k], activations, HIDDEN);
-}
-
-static void adam(float rate)
-{
-    for (int p = 0; p < PARAMETERS; p++) {
-        float slope = gradient.all[p];
-        gradient.all[p] = 0;
-        float first = first_moment.all[p] = 0.9f * first_moment.all[p] + 0.1f * slope;
-        float second = second_moment.all[p] = 0.999f * second_moment.all[p] + 0.001f * slope * slope;
-        weights.all[p] -= rate * first / (sqrtf(second) + 1e-8f);
-    }
+        weights.output[k][HIDDEN] += residuals[k];
 }
 
 // Glorot's uniform start.
@@ -149,24 +146,8 @@ void train(struct recipe recipe)
     scatter();
     for (int i = 0; i < ROWS; i++)
         order[i] = i;
-    if (recipe.is_adam) {
-        memset(&first_moment, 0, sizeof first_moment);
-        memset(&second_moment, 0, sizeof second_moment);
-    }
-    float first_power = 1, second_power = 1;
-    for (int visit = 0; visit < recipe.visits; visit += recipe.batch) {
-        float rate = recipe.rate * (recipe.visits - visit) / recipe.visits;
-        if (!recipe.is_adam) {
-            // With no buffer for the gradient, SGD costs the least a row and moves after each.
-            add_gradient(next_row(visit), -rate, &weights);
-            continue;
-        }
-        for (int i = 0; i < recipe.batch; i++)
-            add_gradient(next_row(visit + i), 1.0f / recipe.batch, &gradient);
-        first_power *= 0.9f;
-        second_power *= 0.999f;
-        adam(rate * sqrtf(1 - second_power) / (1 - first_power));
-    }
+    for (int visit = 0; visit < recipe.visits; visit++)
+        learn(next_row(visit), -recipe.rate * (recipe.visits - visit) / recipe.visits);
 }
 
 float test_accuracy(void)

@@ -1,14 +1,11 @@
-// One hidden layer of tanh units, in plain C. The build defines INPUTS, CLASSES, HIDDEN, ROWS and TEST_ROWS.
+// One hidden layer of ReLU units, in plain C. The build defines INPUTS, CLASSES, HIDDEN, ROWS and TEST_ROWS.
 
-#include <stdbool.h>
 #include <stdint.h>
 
 extern const float train_readings[ROWS][INPUTS], test_readings[TEST_ROWS][INPUTS];
 extern const uint8_t train_labels[ROWS], test_labels[TEST_ROWS];
 
 struct recipe {
-    bool is_adam;
-    int batch;
     // At the first step. It falls in a straight line to 0.
     float rate;
     // The rows that the run takes, repeats included.

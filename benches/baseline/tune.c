@@ -7,10 +7,8 @@
 int main(void)
 {
     struct recipe recipe;
-    int is_adam;
     prepare();
-    while (scanf("%d %d %f %d %u", &is_adam, &recipe.batch, &recipe.rate, &recipe.visits, &recipe.seed) == 5) {
-        recipe.is_adam = is_adam;
+    while (scanf("%f %d %u", &recipe.rate, &recipe.visits, &recipe.seed) == 3) {
         train(recipe);
         printf("%.9f\n", test_accuracy());
     }

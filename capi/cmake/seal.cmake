@@ -14,6 +14,9 @@ string(REGEX MATCHALL "mfld_[a-z0-9_]+\\(" names "${header}")
 list(TRANSFORM names REPLACE "(.*)\\(" "--undefined=\\1")
 set(object "${TO}.o")
 execute_process(COMMAND "${tools}/../bin/rust-lld" -flavor gnu -r --gc-sections ${names} "${FROM}" -o "${object}" COMMAND_ERROR_IS_FATAL ANY)
+# It finds LLVM only where rustc points it.
+set(ENV{LD_LIBRARY_PATH} "${tools}/../../..")
+set(ENV{DYLD_FALLBACK_LIBRARY_PATH} "${tools}/../../..")
 # Older RISC-V linkers refuse the way that Rust spells the architecture.
 execute_process(COMMAND "${tools}/../bin/rust-objcopy" --wildcard --keep-global-symbol=mfld_* --remove-section=.riscv.attributes
     --remove-section=.llvm* --remove-section=.group "${object}" COMMAND_ERROR_IS_FATAL ANY)

@@ -51,7 +51,7 @@ static void start(void)
         .inputs = FEATURES, .channels = CHANNELS, .window_rows = ROWS, .particles = PARTICLES,
         .classes = CLASSES, .examples = EXAMPLES, .batch = BATCH, .steps = 500,
     };
-    const mfld_flash flash = {flash_read, flash_program, flash_erase, storage, PAGE_BYTES, PAGES};
+    const mfld_flash flash = {flash_read, flash_program, flash_erase, storage, PAGE_BYTES, PAGES, MFLD_FLASH_BLOCK_BYTES};
     check(TYPED(mfld_window_init)(&window, CHANNELS, ROWS, window_memory, sizeof window_memory));
     check(TYPED(mfld_learner_init)(&learner, &plan, memory, sizeof memory));
     check(mfld_checkpoints_init(&checkpoints, &flash));

@@ -189,7 +189,7 @@ fn each_concern_has_one_home() {
         "stderr()",
     ];
     assert_eq!(layers_with(&host, &terminal), ["command"]);
-    assert_eq!(layers_with(&core, &["unsafe "]), ["kernels"]);
+    assert_eq!(layers_with(&core, &["unsafe "]), ["c", "kernels"]);
     assert_eq!(layers_with(&core, &[".section("]), ["model"]);
     assert_eq!(layers_with(&host, &["Tag::", "Writer::new::"]), ["model"]);
 }

@@ -14,7 +14,7 @@ use super::task::{Common, Task};
 use crate::error::Error;
 use crate::kernels::Number;
 use crate::math::{check_readings, zeroed};
-use crate::model::{Answer, Model, Stages, Units};
+use crate::model::{Answer, Model, Units};
 use crate::pipeline::{Monitor, NoveltyModel};
 use crate::signal::{Event, Families, Listening, WindowShape};
 use crate::train::Samples;
@@ -127,8 +127,9 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
     /// Its answer for an example: a row of readings, or a window's features. It is `predict` or `estimate`
     /// for code that is generic over the task.
     pub fn answer(&mut self, example: &[N]) -> Result<T::Answer<'_, N>, FieldError> {
-        let (model, scratch) = self.model_and_scratch(false)?;
-        Ok(T::answer(&model, example, scratch)?)
+        let mut found = self.model_and_scratch(false);
+        let (model, scratch) = found.as_mut().map_err(|error| *error)?;
+        Ok(T::answer(model, example, core::mem::take(scratch))?)
     }
 
     /// Answers for an example, and shows it to a `monitor` of drift.
@@ -137,11 +138,12 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
         monitor: &mut Monitor<'_>,
         example: &[N],
     ) -> Result<T::Answer<'_, N>, FieldError> {
-        let (mut model, scratch) = self.model_and_scratch(false)?;
+        let mut found = self.model_and_scratch(false);
+        let (model, scratch) = found.as_mut().map_err(|error| *error)?;
         if model.classes() == 1 {
-            model.stages.known = model.known.around(example);
+            model.stages.known.narrow_to(example);
         }
-        let answer = T::answer(&model, example, scratch)?;
+        let answer = T::answer(model, example, core::mem::take(scratch))?;
         let (Answer { best, .. }, _) = T::summary(&answer, 0);
         monitor.observe(&model.known, best, example)?;
         Ok(answer)
@@ -173,12 +175,10 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
     ) -> Result<(Model<'_, N>, &mut [N]), Error> {
         let (mut model, scratch) = T::model(&mut self.state, &self.common)?;
         let frontend = &self.common.frontend;
-        model.stages = Stages {
-            units: frontend.units(),
-            window: frontend.window,
-            known: self.common.novelty.store.view(),
-            ..model.stages
-        };
+        // Field by field, since a model is too large to copy on every answer.
+        model.stages.units = frontend.units();
+        model.stages.window = frontend.window;
+        model.stages.known = self.common.novelty.store.view();
         if listens {
             model.stages.listening = Listening::of(frontend.listening());
         }

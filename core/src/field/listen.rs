@@ -110,6 +110,8 @@ impl<N: Number, T: Task> Learner<'_, N, T> {
     }
 
     /// Its vote on a window that a stream has cut. While it has no answers, that is for no class.
+    // Apart, so that a model and a window's features never share a small stack.
+    #[inline(never)]
     pub fn judge(&mut self, cut: Cut<'_, N>) -> Result<Vote, Error> {
         match self.model_and_scratch(false) {
             Err(Error::Untrained | Error::Unfinished) => Ok(Vote::NONE),

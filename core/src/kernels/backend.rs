@@ -6,10 +6,28 @@
 use core::fmt;
 
 use super::portable::Scalar;
-use super::signal::{FloatSignal, IntegerSignal, Signal};
+use super::signal::Signal;
 use super::sums::{FloatSums, IntegerSums, Sums};
 use super::{Forward, Kernels};
 use crate::math::{Arithmetic, NumberKind};
+
+cfg_select! {
+    all(target_arch = "arm", tuned_f32, not(feature = "helium")) => {
+        use super::processor::f32_loops::Fpu as FloatSignal;
+    }
+    _ => {
+        use Scalar as FloatSignal;
+    }
+}
+
+cfg_select! {
+    all(target_arch = "arm", tuned_i16, feature = "cortex-m-dsp") => {
+        use super::processor::i16_loops::Dsp as IntegerSignal;
+    }
+    _ => {
+        use Scalar as IntegerSignal;
+    }
+}
 
 /// The type of readings and particles: `f32`, or `i16` for training in fixed point.
 ///

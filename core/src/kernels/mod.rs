@@ -51,5 +51,5 @@ pub use backend::{Backend, Number, assume_riscv_vectors};
 pub use channel::Channel;
 pub use contract::{Forward, Kernels, Lookup, TILE};
 pub use row::Row;
-pub use signal::Signal;
+pub use signal::{Signal, powers};
 pub use sums::{RUN_ROWS, Sums};

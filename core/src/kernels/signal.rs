@@ -50,20 +50,39 @@ pub trait Signal<N: Arithmetic, S: Sums<N>> {
 
 impl<N: Arithmetic, S: Sums<N>> Signal<N, S> for Scalar {}
 
-cfg_select! {
-    all(target_arch = "arm", tuned_f32, not(feature = "helium")) => {
-        pub use super::processor::f32_loops::Fpu as FloatSignal;
+/// Fills `bins` with the powers of a frame less its mean, up to half the sampling rate, for [`Signal::add_powers`]. The frame
+/// is its `early` and `late` halves, of 2^`log2` samples in all.
+#[inline(never)]
+pub fn powers<N: Arithmetic, S: Sums<N>, K: Signal<N, S>>(
+    early: &[N],
+    late: &[N],
+    log2: u32,
+    bins: &mut [Bin<N>],
+) {
+    let Some((last, values)) = bins.split_last_mut() else {
+        return;
+    };
+    let sum = K::first_pass(early, late, log2, values);
+    K::radix_4::<4>(values);
+    K::radix_4::<16>(values);
+    if log2.is_multiple_of(2) {
+        K::radix_2(values, log2);
     }
-    _ => {
-        pub use super::portable::Scalar as FloatSignal;
-    }
-}
-
-cfg_select! {
-    all(target_arch = "arm", tuned_i16, feature = "cortex-m-dsp") => {
-        pub use super::processor::i16_loops::Dsp as IntegerSignal;
-    }
-    _ => {
-        pub use super::portable::Scalar as IntegerSignal;
+    let [constant, inner @ ..] = values else {
+        return;
+    };
+    let (mut sums, zero) = ([Default::default(); 2], N::Accumulator::default());
+    let doubled = |[re, im]: Bin<N>| fft::unrotated([re + re, im + im]);
+    *last = fft::squared(doubled([constant[0] - constant[1], zero]), &mut sums[1]);
+    *constant = [zero; 2];
+    // Under a Hann window the mean reaches only the first bin past the constant one.
+    K::unpack(
+        inner,
+        log2,
+        sum.halved(N::Accumulator::LOSS * fft::later_passes(log2)),
+        &mut sums,
+    );
+    if let Some(middle) = inner.get_mut(inner.len() / 2) {
+        *middle = fft::squared(doubled(*middle), &mut sums[1]);
     }
 }

@@ -186,15 +186,23 @@ impl Arithmetic for f32 {
 
     #[inline(never)]
     fn squared_distance(readings: &[Self], center: &[Self], weights: &[f32], enough: f32) -> f32 {
-        let mut sum = 0.0;
-        for ((reading, center), weight) in readings.iter().zip(center).zip(weights) {
-            sum = sum.plus_square(weight * (reading - center));
-            // Floats that are not negative are ordered like their bits.
-            if sum.to_bits() > enough.to_bits() {
-                break;
+        let (mut sum, mut done) = (0.0, 0);
+        // Four gaps at once keep the FPU from waiting for each product.
+        if !cfg!(for_size) {
+            let fours = [readings, center, weights].map(|own| own.as_chunks::<4>().0);
+            for ((readings, center), weights) in fours[0].iter().zip(fours[1]).zip(fours[2]) {
+                let gaps = [0, 1, 2, 3].map(|at| Self::gap(readings[at], center[at], weights[at]));
+                (sum, done) = (gaps.into_iter().fold(sum, Wide::plus_square), done + 4);
+                // Floats that are not negative are ordered like their bits.
+                if sum.to_bits() > enough.to_bits() {
+                    return sum;
+                }
             }
         }
-        sum
+        let terms = readings.iter().zip(center).zip(weights).skip(done);
+        terms.fold(sum, |sum, ((&reading, &center), &weight)| {
+            sum.plus_square(Self::gap(reading, center, weight))
+        })
     }
 
     fn combined_gap(readings: &[Self], center: &[Self], weights: &[f32]) -> f32 {

@@ -2,7 +2,7 @@
 
 use super::block::{AccumulatorOf, Block, Size, TotalOf};
 use crate::kernels::portable::fft;
-use crate::kernels::{Number, Signal};
+use crate::kernels::{Number, Signal, powers};
 use crate::math::{Accumulator, SoftFloat, TURN_BITS, carve, divide, pieces_mut, words};
 
 const SHORTEST_LOG2: u32 = 3;
@@ -186,7 +186,7 @@ pub fn add<N: Number>(
                 } else {
                     (back, front)
                 };
-                fft::powers::<N, _, N::Signal>(early, late, log2, bins);
+                powers::<N, _, N::Signal>(early, late, log2, bins);
                 hear(&Spectrum {
                     size,
                     channel,

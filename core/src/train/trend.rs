@@ -8,10 +8,8 @@ use crate::model::Body;
 
 /// The bits after the point of a residual's size.
 pub(super) const SIZE_BITS: i32 = 12;
-/// A doubling of the steps is worth taking if the last one lowered the mean residual by 0.04.
-const WORTHWHILE: u32 = (1 << SIZE_BITS) / 25;
-/// With each of these patiences a stretch's mean is twice as steady, and half the gain is enough.
-const STEADIER: [u32; 2] = [64, 256];
+/// A doubling of the steps is worth taking if the last one lowered the mean residual by 1/28.
+const WORTHWHILE: u32 = (1 << SIZE_BITS) / 28;
 
 impl<N: Number> Body<'_, N> {
     /// Counts a step, whose rows had `mean_size` as their residual.
@@ -33,12 +31,7 @@ impl<N: Number> Body<'_, N> {
         }
         // The recent stretch is twice as long as the earlier.
         let gain = earlier.saturating_mul(2).saturating_sub(recent);
-        let worthwhile = WORTHWHILE
-            >> STEADIER
-                .iter()
-                .filter(|&&least| settings.patience >= least)
-                .count();
-        if step >= settings.patience && gain < worthwhile.saturating_mul(step / 2) {
+        if step >= settings.patience && gain < WORTHWHILE.saturating_mul(step / 2) {
             settings.steps = 2 * step;
         }
         self.trend = [recent, 0];

@@ -43,6 +43,10 @@ async fn main(_spawner: Spawner) {
 
 async fn run() -> Result<(), FieldError> {
     let chip = embassy_nrf::init(Default::default());
+    // Without its cache, the flash makes the processor wait.
+    embassy_nrf::pac::NVMC
+        .icachecnf()
+        .write(|cache| cache.set_cacheen(true));
     let buttons = [
         ("one", Input::new(chip.P0_11, Pull::Up)),
         ("two", Input::new(chip.P0_12, Pull::Up)),

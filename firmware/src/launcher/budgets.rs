@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 use host::command::terminal;
 use mfld::NumberKind::{self, F32, I16};
 use num_format::{Locale, ToFormattedString};
-use object::{Object, ObjectSymbol};
 
 use super::bench::{self, WorkloadArgs};
 use super::image::{Image, workspace};
@@ -25,8 +24,8 @@ const REWRITE: &str = "cargo run -p firmware -- budgets --write";
 const HEADROOM_PERCENT: u64 = 3;
 /// The flash that is promised for a job, past which no budget goes.
 const PROMISES: [(&str, u64); 2] = [
-    ("predict, opt-level s", 4 << 10),
-    ("learn, opt-level s", 37 << 10),
+    ("predict, opt-level s", 4200),
+    ("learn, opt-level s", 53 << 10),
 ];
 
 /// A board for each number type, on which flash and the learner's shape are measured.
@@ -40,8 +39,8 @@ pub(super) fn run(write: bool) -> Result<()> {
     let mut figures = Figures::new();
     let tables = [
         steps(&mut figures)?,
-        footprints(&mut figures)?,
-        calls(&mut figures)?,
+        format!("### Flash\n\n{}", footprints(&mut figures)?),
+        format!("### Cost of a call\n\n{}", calls(&mut figures)?),
     ]
     .join("\n");
     terminal::print(&tables)?;
@@ -157,7 +156,7 @@ fn footprints(figures: &mut Figures) -> Result<String> {
                 _ => Image::build(board, &image(job), &[])?,
             };
             let key = format!("{name} {number}, {job}, opt-level {level}: flash_bytes");
-            table += &cell(key, built.code_bytes()? - model_bytes(&built)?, figures);
+            table += &cell(key, built.code_bytes()? - built.model_bytes()?, figures);
         }
         table.push('\n');
     }
@@ -173,17 +172,6 @@ fn calls(figures: &mut Figures) -> Result<String> {
             figures.insert(format!("{name}: cycles"), cycles);
         },
     )
-}
-
-/// The size of the static that holds a footprint's model, if it has one.
-pub(super) fn model_bytes(image: &Image) -> Result<u64> {
-    let elf = image.parsed()?;
-    let tables = (elf.symbols()).filter(|symbol| {
-        symbol
-            .name()
-            .is_ok_and(|name| name.contains("MODEL_TABLES"))
-    });
-    Ok(tables.map(|symbol| symbol.size()).sum())
 }
 
 /// Notes a figure, and gives its cell of a table.

@@ -7,7 +7,6 @@ use host::boards::Board;
 use mfld::field::{Families, Family, WindowShape};
 use mfld::{Number, NumberKind};
 
-use super::budgets::model_bytes;
 use super::image::Image;
 use super::listen::{Subject, follow};
 use super::machine::Machine;
@@ -104,7 +103,7 @@ pub fn network_bytes(board: &'static Board, number: NumberKind) -> Result<u64> {
         "predict_integer"
     };
     let image = Image::build_small(board, name)?;
-    Ok(image.code_bytes()? - model_bytes(&image)?)
+    Ok(image.code_bytes()? - image.model_bytes()?)
 }
 
 fn flash(board: &'static Board, number: NumberKind) -> Result<Parts> {

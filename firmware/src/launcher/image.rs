@@ -160,6 +160,17 @@ impl Image {
         Ok(sections.iter().flatten().map(ObjectSection::size).sum())
     }
 
+    /// The size of the static that holds a footprint's model, if it has one.
+    pub(super) fn model_bytes(&self) -> Result<u64> {
+        let elf = self.parsed()?;
+        let tables = (elf.symbols()).filter(|symbol| {
+            symbol
+                .name()
+                .is_ok_and(|name| name.contains("MODEL_TABLES"))
+        });
+        Ok(tables.map(|symbol| symbol.size()).sum())
+    }
+
     /// The RAM that neither the stack nor a static takes.
     pub fn free_ram_bytes(&self) -> Result<usize> {
         Ok((self.address("_free_ram_end")? - self.address("__sheap")?) as usize)

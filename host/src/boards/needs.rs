@@ -12,17 +12,17 @@ use serde::Serialize;
 use crate::boards::costs::{Cost, Price};
 
 // Each is for f32, and then for i16.
-const PREDICTING_CODE: [usize; 2] = [4096, 2612];
-const TRAINING_CODE: [usize; 2] = [20_860, 21_112];
-const LEARNING_CODE: [usize; 2] = [37_180, 37_300];
-const DETECTING_CODE: [usize; 2] = [17_600, 17_600];
+const PREDICTING_CODE: [usize; 2] = [4176, 2688];
+const TRAINING_CODE: [usize; 2] = [21_368, 21_376];
+const LEARNING_CODE: [usize; 2] = [52_448, 53_236];
+const DETECTING_CODE: [usize; 2] = [27_356, 26_792];
 const STACK_BYTES: [usize; 2] = [1536, 2048];
 /// For each weight and sample of a uniform step, in tenths.
 const STEP_CYCLES: [usize; 2] = [104, 66];
 /// For each weight and stored example, from teaching a class until the learner rests.
 const LESSON_CYCLES: [usize; 2] = [110, 99];
 /// For each input of each centre, as a detector learns one row.
-const DETECTING_CYCLES: usize = 250;
+const DETECTING_CYCLES: usize = 40;
 
 const PREDICTING_STACK_BYTES: usize = 512;
 /// The values that own the memory: a learner, its checkpoints and its server.

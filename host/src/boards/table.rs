@@ -80,7 +80,7 @@ pub const ALL: &[Board] = &[
         feature: "microbit",
         code: Region(0, 256 * KIB),
         ram: Region(0x2000_0000, 16 * KIB),
-        stack_bytes: 4000,
+        stack_bytes: 3968,
         f32_backend: "scalar",
         i16_backend: "armv6m",
         qemu: "qemu-system-arm -M microbit",

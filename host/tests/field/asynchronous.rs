@@ -85,7 +85,7 @@ fn finish<T>(future: impl Future<Output = T>) -> T {
 }
 
 fn open(flash: &Chip) -> AsyncCheckpoints<'static, Slow> {
-    let words = AsyncCheckpoints::<Slow>::words(PLAN.model_bytes::<f32>());
+    let words = AsyncCheckpoints::<Slow>::words(BYTES as usize / 3);
     AsyncCheckpoints::with_slots(Slow(flash.clone()), 0..BYTES, Slots::Three, memory(words))
         .unwrap()
 }

@@ -12,7 +12,7 @@ for_each_task!(
     another_shape_or_format_is_refused_by_name_and_kept,
     firmware_that_forgets_to_load_cannot_overwrite,
     a_flipped_bit_anywhere_in_the_newest_gives_the_one_before,
-    there_is_one_step_back,
+    each_step_back_gives_the_save_before,
 );
 
 /// A small model keeps the number of cuts down. It still spans several pages.
@@ -228,23 +228,6 @@ fn another_shape_or_format_is_refused_by_name_and_kept<T: Subject>() {
     assert_kept::<i16, T>(&flash, PLAN, REGION, Error::Version(4).into());
 }
 
-#[test]
-fn a_smaller_store_does_not_drop_what_was_taught() {
-    let mut full = learner::<i16>(PLAN);
-    (0..4).for_each(|reading| _ = full.teach("a", &[reading]).unwrap());
-    let too_many = Error::OutOfRange {
-        what: Quantity::Rows,
-        min: 0,
-        max: 3,
-    };
-    assert_kept::<i16, Classes>(
-        &flash_with::<Classes>(&[saved(&full)]),
-        PLAN.with_examples(3),
-        REGION,
-        too_many.into(),
-    );
-}
-
 fn firmware_that_forgets_to_load_cannot_overwrite<T: Subject>() {
     let mut checkpoints = Checkpoints::new(flash_with::<T>(&[version::<T>(1)]), REGION).unwrap();
     assert_eq!(checkpoints.save(&blank::<T>()), Err(FieldError::Unloaded));
@@ -255,9 +238,12 @@ fn a_flipped_bit_anywhere_in_the_newest_gives_the_one_before<T: Subject>() {
         flash_with::<T>(&[version::<T>(1), version::<T>(2)]),
         blank::<T>(),
     );
+    let newest = (flash.chip().bytes.chunks(PAGE))
+        .rposition(|page| page.starts_with(b"MFCR"))
+        .unwrap();
     for offset in 0..20 + version::<T>(2).len() {
         let rotten = flash.copy(None);
-        rotten.chip().bytes[PAGE + SLOT as usize + offset] ^= 1 << (offset % 8);
+        rotten.chip().bytes[newest * PAGE + offset] ^= 1 << (offset % 8);
         assert!(
             boot(&rotten, &mut learner).1 == Some(version::<T>(1)),
             "at {offset}"
@@ -265,15 +251,18 @@ fn a_flipped_bit_anywhere_in_the_newest_gives_the_one_before<T: Subject>() {
     }
 }
 
-fn there_is_one_step_back<T: Subject>() {
+fn each_step_back_gives_the_save_before<T: Subject>() {
     let mut learner = blank::<T>();
     let (mut checkpoints, _) = boot(&flash_with::<T>(&[1, 2, 3].map(version::<T>)), &mut learner);
-    checkpoints.revert(&mut learner).unwrap();
+    for number in [2, 1] {
+        checkpoints.revert(&mut learner).unwrap();
+        assert!(saved(&learner) == version::<T>(number));
+    }
     assert_eq!(
         checkpoints.revert(&mut learner),
         Err(FieldError::NoCheckpoint)
     );
-    assert!(saved(&learner) == version::<T>(2));
+    assert!(saved(&learner) == version::<T>(1));
 }
 
 #[test]

@@ -212,11 +212,8 @@ fn new_firmware_of_another_shape_keeps_the_old_model_until_it_is_erased() {
         "{} teach taught",
         board::<i16>(PLAN, &flash, |reply| reply)
     ));
-    let device = board::<i16>(PLAN.with_particles(32), &flash, |reply| reply);
-    folder.refuses(
-        &format!("{device} teach Circle.csv"),
-        "number of particles is 16, but must be 32",
-    );
+    let device = board::<f32>(PLAN, &flash, |reply| reply);
+    folder.refuses(&format!("{device} teach Circle.csv"), "another number type");
     folder.run(&format!("{device} pull rescued.mfld"));
     assert_eq!(
         folder.json("inspect rescued.mfld")["classes"],

@@ -89,7 +89,7 @@ fn a_region_that_overlaps_or_holds_nothing_is_refused<T: Subject>() {
     );
     for region in [
         OWN - 1024..ALL,
-        OWN..ALL - 512,
+        OWN..ALL - 256,
         OWN..ALL + 1024,
         OWN..OWN,
         0..1024,

@@ -142,13 +142,13 @@ fn the_plan_has_room_for_every_section_of_a_window() {
 }
 
 #[test]
-fn a_slot_is_pinned() {
+fn a_record_is_pinned() {
     let (mut bytes, learner) = ([0; 4096], learner::<i16>(PLAN));
     Checkpoints::new(RamFlash::new(&mut bytes), 0..4096)
         .unwrap()
         .save(&learner)
         .unwrap();
-    let seal = b"MFCK\0\x08\0\0\x01\0\0\0\xcc\0\0\0";
+    let seal = b"MFCR\0\x10\0\0\x01\0\0\0\xcc\0\0\0";
     assert!(
         bytes.starts_with(&[&seal[..], &crc(seal), &saved(&learner)].concat()),
         "{:x?}",

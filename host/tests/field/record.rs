@@ -80,9 +80,13 @@ fn the_rate_is_kept_whatever_form_the_lines_have() {
         folder.run("learn takes --out m.mfld");
         let model = host::model::ModelFile::from_bytes(&folder.read("m.mfld")).unwrap();
         let windowing = model.description.windowing.unwrap();
-        assert_eq!(
-            (windowing.shape.channels, windowing.rate.map(f32::round)),
-            (2, Some(400.0))
+        assert_eq!(windowing.rate.map(f32::round), Some(400.0));
+        let text = String::from_utf8(folder.read("takes/wave.csv")).unwrap();
+        assert!(
+            text.lines()
+                .take(31)
+                .all(|line| line.split(',').count() == 3),
+            "{text}"
         );
     }
 }

@@ -66,11 +66,12 @@ fn a_thousand_saves_wear_every_page_alike() {
         assert_eq!(open().load(&mut restarted), Ok(true));
         assert!(saved(&restarted) == saved(&own));
         let wear = wear.into_inner();
-        let (most, mean) = (
-            wear.iter().max().unwrap(),
-            wear.iter().sum::<u32>() / PAGES as u32,
+        // A record that the same act replaces has its first page erased once more.
+        let (least, most) = (wear.iter().min().unwrap(), wear.iter().max().unwrap());
+        assert!(
+            *most <= saves_an_act.min(2) as u32 * (least + 2),
+            "{saves_an_act}: {wear:?}"
         );
-        assert!(2 * most <= 3 * mean, "{saves_an_act}: {wear:?}");
     }
 }
 
@@ -184,4 +185,19 @@ fn a_sensor_undoes_a_lesson_and_counts_the_events_that_it_loses() {
     assert_eq!(sensor.lost_events(), 3);
     sensor.erase().unwrap();
     assert_eq!((sensor.begin(), sensor.learner().classes()), (Ok(false), 0));
+}
+
+#[test]
+fn a_gauges_long_lesson_is_one_reference() {
+    let plan = Plan::for_rows(1).with_examples(4).estimating(1).sensing();
+    let mut sensor = Sensor::<i16, _>::new(plan, memory(plan.words::<i16>()), ()).unwrap();
+    for (grams, counts) in [(0.0, [90, 110]), (500.0, [1080, 1120])] {
+        sensor.teach(Some(&[grams])).unwrap();
+        sensor.feed(&counts.repeat(5000)).unwrap();
+    }
+    sensor.teach(None).unwrap();
+    while sensor.work().unwrap() {}
+    sensor.feed(&[350]).unwrap();
+    let found = sensor.next_event().unwrap().estimates[0].value;
+    assert!((found - 125.0).abs() < 0.5, "{found}");
 }

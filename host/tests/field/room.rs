@@ -157,18 +157,18 @@ fn what_does_not_fit_a_board_names_the_options_that_make_it_fit() {
     };
     folder.refuses(
         &push(ROOM),
-        "--features statistics, or serve the board with --inputs 126 --signal-bytes 1480",
+        "--features statistics, or serve the board with --inputs 126 --signal-bytes 1528",
     );
     folder.refuses(
         &push(Room {
             inputs: 126,
-            words: 369,
+            words: 381,
         }),
-        "with --signal-bytes 1480",
+        "with --signal-bytes 1528",
     );
     folder.run(&push(Room {
         inputs: 126,
-        words: 370,
+        words: 382,
     }));
 
     let (folder, flash) = setting();

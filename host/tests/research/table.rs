@@ -99,7 +99,7 @@ fn the_manuals_table_is_what_its_file_gives() {
     let table = folder.run("sweep table --out table-1.csv");
     assert!(folder.read("table-1.csv") == runs, "runs were missing");
     assert!(
-        include_str!("../../../docs/table-1.md").contains(&table),
+        include_str!("../../../docs/figures/README.md").contains(&table),
         "{table}"
     );
 }

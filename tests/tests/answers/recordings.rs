@@ -95,7 +95,11 @@ impl Recipe {
             let reading = |channel: usize| {
                 let angle = rate * row as f64 + channel as f64 * (1.0 + rate);
                 let noise = 4.0 * ((row * row + 7 * channel + rows) as f64).sin();
-                let wave = angle.sin() + 0.3 * (2.0 * angle + PI / 3.0).cos();
+                let mut wave = angle.sin() + 0.3 * (2.0 * angle + PI / 3.0).cos();
+                // What is steady counts as noise beside a word.
+                if self.families == Some("words") {
+                    wave *= (row as f64 / 300.0).sin().powi(2);
+                }
                 let reading = 100.0 * channel as f64 + size * wave + noise;
                 (reading as i16).to_string()
             };

@@ -37,4 +37,4 @@ static int flash_erase(void *context, uint32_t offset)
     return fails;
 }
 
-static const mfld_flash flash = {flash_read, flash_program, flash_erase, storage, PAGE_BYTES, PAGES};
+static const mfld_flash flash = {flash_read, flash_program, flash_erase, storage, PAGE_BYTES, PAGES, 0};

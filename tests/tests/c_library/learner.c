@@ -54,6 +54,16 @@ static void windows(void)
     EXPECT(WRONG_LENGTH, TYPED(mfld_window_push)(&window, &high, 0, &features));
     EXPECT(OK, TYPED(mfld_window_push)(&window, &high, 1, &features));
     REQUIRE(features[0] == 20 && features[2] == low && features[3] == high);
+
+    const number block[] = {10, 30, 50, 70, 90}, *rest = block;
+    size_t left = 5;
+    EXPECT(OK, mfld_window_restart(&window, 2));
+    for (int mean = 20; mean <= 60; mean += 40) {
+        EXPECT(OK, TYPED(mfld_window_push_rows)(&window, &rest, &left, &features));
+        REQUIRE(features != NULL && features[0] == mean && rest + left == block + 5);
+    }
+    EXPECT(OK, TYPED(mfld_window_push_rows)(&window, &rest, &left, &features));
+    REQUIRE(features == NULL && left == 0);
     EXPECT(OK, mfld_window_release(&window));
     EXPECT(UNINITIALIZED, mfld_window_restart(&window, 2));
 }
@@ -123,7 +133,7 @@ static void learn(void)
 static void misuse_checkpoints(void)
 {
     mfld_flash odd = flash, unerasable = flash, small = flash;
-    odd.pages = 7;
+    odd.block_bytes = 12;
     unerasable.erase = NULL;
     small.pages = 2;
     EXPECT(UNINITIALIZED, mfld_checkpoints_save(&checkpoints, &learner));

@@ -6,9 +6,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use end_to_end::{Run, board, mfld, text, workspace};
+use end_to_end::{Run, board, digits, mfld, text, workspace};
 use firmware::launcher::find_qemu;
+use host::dataset::synthetic::write_tutorial;
 use mfld::{Arena, Samples, Settings, Shape, Trainer};
+use tempfile::TempDir;
+
+/// Each is built for both number types, and prints "passed".
+const PROGRAMS: [&str; 5] = ["learner", "stream", "classes", "values", "normal"];
 
 /// A CMake project that has been built.
 struct Build {
@@ -39,7 +44,13 @@ impl Build {
             format!("-DBOARD={board}")
         }));
         cmake.succeeds();
-        Command::new("cmake").arg("--build").arg(&folder).succeeds();
+        // Cargo sets it for tests, and a user's shell does not.
+        let mut build = Command::new("cmake");
+        build
+            .env_remove("LD_LIBRARY_PATH")
+            .arg("--build")
+            .arg(&folder)
+            .succeeds();
         Self { folder, board }
     }
 
@@ -125,7 +136,7 @@ fn check_interface(board: Option<&'static str>) -> Build {
     let build = Build::new("tests/tests/c_library", board);
     assert_eq!(build.run("trainer_i16"), model_from_rust());
     assert!(build.run("trainer_f32").starts_with("4d464c44"));
-    for program in ["learner", "stream", "tasks"] {
+    for program in PROGRAMS {
         for number in ["i16", "f32"] {
             assert_eq!(build.run(&format!("{program}_{number}")), "passed");
         }
@@ -160,21 +171,21 @@ fn model_from_rust() -> String {
 fn a_cortex_m4f_trains_and_has_no_path_to_a_panic() {
     check_examples("mps2-an386", board("mps2-an386").f32_backend);
     let build = check_interface(Some("mps2-an386"));
-    for program in [
-        "trainer_f32",
-        "trainer_i16",
-        "learner_f32",
-        "learner_i16",
-        "stream_f32",
-        "stream_i16",
-        "tasks_f32",
-        "tasks_i16",
-    ] {
+    let typed = |name| ["f32", "i16"].map(|number| format!("{name}_{number}"));
+    for program in &Vec::from_iter(PROGRAMS.into_iter().chain(["trainer"]).flat_map(typed)) {
         let symbols = build.symbols(program);
         assert!(symbols.contains(" mfld_status_text\n"));
         // The panic handler calls it, and nothing else in these programs does.
         assert!(!symbols.contains(" abort\n"), "{program}: {symbols}");
     }
+    let mut nm = Command::new("arm-none-eabi-nm");
+    nm.words("--extern-only --defined-only --just-symbols")
+        .arg(build.folder.join("mfld/libmfld_capi.a"));
+    let names = text(&nm.succeeds().stdout);
+    assert!(
+        names.contains("mfld_status_text") && names.lines().all(|name| name.starts_with("mfld_")),
+        "{names}"
+    );
 }
 
 #[test]
@@ -189,6 +200,23 @@ fn a_cortex_m0_trains_and_links_no_floating_point() {
 }
 
 #[test]
-fn this_computer_runs_the_same_programs() {
-    check_interface(None);
+fn this_computer_runs_the_same_programs_and_loads_any_model() {
+    let (build, folder) = (check_interface(None), TempDir::new().unwrap());
+    write_tutorial(folder.path()).unwrap();
+    for (data, options) in [
+        (folder.path().join("gestures"), ""),
+        (
+            folder.path().join("gestures"),
+            "--features spectrogram,ladder --window 40",
+        ),
+        (digits("train"), "--steps 50"),
+    ] {
+        let mut train = mfld!();
+        train.arg("train").arg(data).words(options);
+        train
+            .arg("--out")
+            .arg(build.folder.join("model.mfld"))
+            .succeeds();
+        assert_eq!(build.run("models"), "passed", "{options}");
+    }
 }

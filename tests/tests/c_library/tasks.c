@@ -7,19 +7,20 @@ enum { INPUTS = 2, ROWS = 16, CENTERS = 4 };
 
 static const mfld_plan of_rows = {.inputs = INPUTS, .particles = 16, .examples = 16, .batch = 4, .steps = 200};
 static const mfld_plan of_windows = {
-    .inputs = MFLD_FEATURES_PER_CHANNEL, .channels = 1, .window_rows = ROWS, .particles = 8, .examples = 16, .batch = 4, .steps = 200,
+    .inputs = MFLD_FEATURES_PER_CHANNEL, .channels = 1, .window_rows = ROWS, .particles = 8, .examples = 12, .batch = 4, .steps = 200,
 };
 static mfld_learner learner;
 static mfld_checkpoints checkpoints;
 static mfld_stream stream;
-static uint32_t memory[900], stream_memory[MFLD_STREAM_BYTES(number, 0, 1, ROWS, ROWS, 2) / 4];
+static uint32_t memory[1150 + 150 * sizeof(number)], stream_memory[MFLD_STREAM_BYTES(number, 0, 1, ROWS, ROWS, 2) / 4];
 static buffer model, other;
 
 // There are two lessons: two classes, two values, or two states of normal running.
 static const char *const names[] = {"low", "high"};
 static const float values[] = {10, 20};
 
-static enum { CLASSES, VALUES, NORMAL, TASKS } task;
+// All three would not fit the flash of a micro:bit together.
+static const enum { CLASSES, VALUES, NORMAL } task = TASK;
 
 static mfld_status init(mfld_plan plan, size_t bytes)
 {
@@ -191,11 +192,9 @@ static void follow_a_stream(void)
 
 int main(void)
 {
-    for (task = CLASSES; task < TASKS; task++) {
-        learn();
-        keep_checkpoints();
-        follow_a_stream();
-    }
+    learn();
+    keep_checkpoints();
+    follow_a_stream();
     printf("passed");
     return 0;
 }

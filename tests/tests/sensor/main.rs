@@ -53,6 +53,8 @@ impl Project {
     fn mfld(&self, line: &str) -> Command {
         let mut command = self.command(mfld!().get_program(), line);
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        // Cargo sets it for tests, and a user's shell does not.
+        command.env_remove("LD_LIBRARY_PATH");
         command
     }
 
@@ -219,7 +221,7 @@ fn a_blank_detector_keeps_its_lesson_and_leaves_the_c_library_its_own_names() {
         Vec::from_iter(hum(6000..7000, 6500)),
     );
     assert_eq!(
-        project.check(PLAN.detecting().sensing(), &lessons, &later, 60 << 10),
+        project.check(PLAN.detecting().sensing(), &lessons, &later, 49_000),
         ["normal", "normal", "anomaly"]
     );
 
@@ -270,7 +272,7 @@ fn a_blank_classifier_keeps_its_gestures_on_a_cortex_m4_and_an_m0() {
             .map(|(name, period)| (name, shakes(0..4, period).collect()));
         let later = Vec::from_iter(shakes(4..5, 6).chain(shakes(5..6, 24)));
         assert_eq!(
-            project.check(plan.sensing(), &lessons, &later, 90 << 10),
+            project.check(plan.sensing(), &lessons, &later, 79_000),
             ["quick", "slow"]
         );
     }
@@ -293,7 +295,7 @@ fn a_blank_gauge_keeps_its_calibration_and_exporting_again_keeps_a_changed_examp
         .with_examples(48)
         .estimating(1);
     assert_eq!(
-        project.check(plan.sensing(), &lessons, &later, 90 << 10),
+        project.check(plan.sensing(), &lessons, &later, 70_000),
         ["125", "400"]
     );
     project.link("scale/example.c scale/libscale.a");
@@ -317,16 +319,11 @@ fn a_blank_gauge_keeps_its_calibration_and_exporting_again_keeps_a_changed_examp
 
 #[test]
 fn a_model_of_the_commands_defaults_fits() {
-    let project = Project::new("gestures", M4);
+    let project = Project::new("moves", M4);
     write_tutorial(project.folder.path()).unwrap();
-    fs::rename(
-        project.folder.path().join("gestures"),
-        project.folder.path().join("takes"),
-    )
-    .unwrap();
-    project.mfld("train takes --out m.mfld").succeeds();
+    project.mfld("train gestures --out m.mfld").succeeds();
     project.export("m.mfld").succeeds();
-    project.link("gestures/example.c gestures/libgestures.a");
+    project.link("moves/example.c moves/libmoves.a");
     assert!(project.run().ends_with("success\n"));
 }
 

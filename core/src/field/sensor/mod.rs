@@ -4,6 +4,7 @@
 //! when it ends, then learned, and then saved again.
 
 mod keeper;
+mod mean;
 mod plan;
 mod queue;
 mod senses;
@@ -11,6 +12,7 @@ mod senses;
 use core::fmt;
 
 pub use keeper::Keeper;
+use mean::Mean;
 pub use plan::SensorPlan;
 use queue::Queue;
 use senses::{Follower, Lesson, Senses, Take};
@@ -97,6 +99,7 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
             carve(&mut memory, plan.plan.columns()),
             Queue::new(plan.outputs(), &mut memory),
         );
+        let mean = Mean::new(plan.averaged(), &mut memory);
         let own = memory
             .split_off_mut(..plan.stream_words::<N>())
             .unwrap_or_default();
@@ -115,6 +118,7 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
             senses: Senses {
                 learner: Learner::new(plan.plan, memory)?,
                 lesson: None,
+                mean,
                 queue,
                 rows: 0,
             },
@@ -148,7 +152,7 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
     }
 
     /// Makes the rows that follow examples of `label`: a class's name, a gauge's true values, or `()` for what is
-    /// normal. `None` ends the lesson. A detector that has [learned enough](super::Detector::has_learned_enough)
+    /// normal. `None` ends the lesson. A gauge takes the lesson's mean as one reference. A detector that has [learned enough](super::Detector::has_learned_enough)
     /// takes each later lesson as a new state.
     #[inline(never)]
     pub fn teach(&mut self, label: Option<T::Label<'_>>) -> Result<(), FieldError> {
@@ -158,7 +162,8 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
         if bytes.is_none() && self.senses.lesson.is_none() {
             return Ok(());
         }
-        let outcome = (self.take)(&mut self.senses, self.follower.as_mut(), None);
+        let outcome =
+            (self.take)(&mut self.senses, self.follower.as_mut(), None).and(self.senses.conclude());
         let Senses {
             learner,
             lesson,
@@ -177,7 +182,7 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
             .follower
             .as_ref()
             .map_or(0, |own| own.timing.lead + own.timing.block);
-        self.is_due |= lesson.is_some();
+        self.is_due = lesson.is_some();
         *lesson = bytes.map(|bytes| Lesson::new(bytes, rows.saturating_sub(lead.into())));
         outcome
     }
@@ -262,7 +267,7 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
 
     /// Takes back the last lesson, with all its learning. Only [`erase`](Self::erase) takes back the first one, once that has been saved.
     pub fn undo(&mut self) -> Result<(), FieldError> {
-        self.senses.lesson = None;
+        self.senses.break_off();
         let learner = &mut self.senses.learner;
         // What has not been saved yet is the last lesson.
         if learner.acts != self.saved_acts {
@@ -277,7 +282,7 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
     /// Erases every checkpoint, and goes back to the factory model or to nothing.
     pub fn erase(&mut self) -> Result<(), FieldError> {
         self.keeper.erase()?;
-        self.senses.lesson = None;
+        self.senses.break_off();
         self.senses.learner.clear()?;
         self.begin().map(drop)
     }

@@ -1,5 +1,6 @@
 //! All that fixes a sensor, as a constant.
 
+use super::mean::Mean;
 use super::queue::Queue;
 use crate::field::plan::{Classes, Plan};
 use crate::field::task::{Task, TaskKind};
@@ -54,7 +55,9 @@ impl<T: Task> SensorPlan<T> {
 
     /// All the memory that a sensor needs. It is `usize::MAX` if the plan is past a limit.
     pub const fn words<N: Number>(&self) -> usize {
-        let own = words::<N>(self.plan.columns() as u64) + Queue::words(self.outputs());
+        let own = words::<N>(self.plan.columns() as u64)
+            + Queue::words(self.outputs())
+            + Mean::<N>::words(self.averaged());
         saturated(
             own.saturating_add(self.plan.words::<N>() as u64)
                 .saturating_add(self.stream_words::<N>() as u64),
@@ -67,6 +70,11 @@ impl<T: Task> SensorPlan<T> {
             Some(stream) => stream.words::<N>(),
             None => 0,
         }
+    }
+
+    /// The inputs whose means a lesson keeps.
+    pub(super) const fn averaged(&self) -> usize {
+        matches!(T::KIND, TaskKind::Values) as usize * self.plan.inputs
     }
 
     /// The estimates in a report.

@@ -2,13 +2,14 @@
 //!
 //! A window, or with no stream a row, is taught while a lesson lasts, and is otherwise answered.
 
+use super::mean::Mean;
 use super::queue::Queue;
 use crate::error::Error;
 use crate::field::error::FieldError;
 use crate::field::learner::Learner;
 use crate::field::task::{Task, TaskKind};
 use crate::kernels::Number;
-use crate::math::{copy, first};
+use crate::math::{check_readings, copy, first};
 use crate::pipeline::Output;
 use crate::signal::{Cut, Event, Families, Stream, Timing, Vote};
 
@@ -30,11 +31,23 @@ impl Lesson {
             since,
         }
     }
+
+    fn teach<N: Number, T: Task>(
+        &self,
+        learner: &mut Learner<'_, N, T>,
+        example: &[N],
+    ) -> Result<(), FieldError> {
+        let room = &mut [0.0; _];
+        learner
+            .teach_as(T::read_label(first(&self.label, self.len), room)?, example)
+            .map(drop)
+    }
 }
 
 pub struct Senses<'a, N: Number, T: Task> {
     pub learner: Learner<'a, N, T>,
     pub lesson: Option<Lesson>,
+    pub mean: Mean<'a, N>,
     pub queue: Queue<'a>,
     /// The rows so far.
     pub rows: u64,
@@ -56,6 +69,25 @@ pub type Take<N, T> = for<'a> fn(
 ) -> Result<(), FieldError>;
 
 impl<'a, N: Number, T: Task> Senses<'a, N, T> {
+    /// Gives a gauge the reference of the lesson that is ending.
+    pub fn conclude(&mut self) -> Result<(), FieldError> {
+        match self
+            .lesson
+            .as_ref()
+            .filter(|_| T::KIND == TaskKind::Values)
+            .zip(self.mean.take())
+        {
+            Some((lesson, mean)) => lesson.teach(&mut self.learner, mean),
+            None => Ok(()),
+        }
+    }
+
+    /// Drops the lesson that is going on, as far as it has not been taught.
+    pub fn break_off(&mut self) {
+        self.lesson = None;
+        self.mean.take();
+    }
+
     /// The [`Take`] of plain rows.
     pub fn take_row(
         &mut self,
@@ -133,12 +165,13 @@ impl<'a, N: Number, T: Task> Senses<'a, N, T> {
     #[inline(never)]
     fn use_example(&mut self, cut: Cut<'_, N>, stands_alone: bool) -> Result<Vote, FieldError> {
         if let Some(lesson) = &self.lesson {
-            if cut.start >= lesson.since {
-                let room = &mut [0.0; _];
-                self.learner.teach_as(
-                    T::read_label(first(&lesson.label, lesson.len), room)?,
-                    cut.features,
-                )?;
+            match T::KIND {
+                _ if cut.start < lesson.since => {}
+                TaskKind::Values => {
+                    check_readings(cut.features, self.learner.inputs())?;
+                    self.mean.add(cut.features);
+                }
+                _ => lesson.teach(&mut self.learner, cut.features)?,
             }
             return Ok(Vote::NONE);
         }

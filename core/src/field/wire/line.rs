@@ -129,6 +129,7 @@ impl<'a> Line<'a> {
         self.tell(&reply, port)
     }
 
+    #[inline(never)]
     fn tell<P: Write>(&mut self, reply: &Reply<'_>, port: &mut P) -> Result<bool, P::Error> {
         // Every reply fits a frame.
         _ = self.reply.encode(self.id.unwrap_or(0), reply);

@@ -2,7 +2,7 @@
 
 use super::arguments::MAX_LEN;
 use super::failure::Failure;
-use crate::kernels::portable::{Scalar, fft};
+use crate::kernels::portable::Scalar;
 use crate::kernels::signal::{Bin, Power};
 use crate::kernels::{Number, Signal, Sums};
 use crate::math::twiddles::TURN;
@@ -51,7 +51,7 @@ fn powers<N: Number, K: Signal<N, N::Sums>>(
 ) -> [Power<N>; EDGES.len() - 1] {
     let (half, mut sums) = (1 << (log2 - 1), [Default::default(); _]);
     let bins = first_mut(bins, half + 1);
-    fft::powers::<N, _, K>(&readings[half..2 * half], &readings[..half], log2, bins);
+    crate::kernels::powers::<N, _, K>(&readings[half..2 * half], &readings[..half], log2, bins);
     K::add_powers(bins, &EDGES.map(|edge| edge.min(half as u8 + 1)), &mut sums);
     sums
 }

@@ -6,7 +6,6 @@
 //!
 //! The crates that need no allocator take only floats, and fix the length while compiling.
 
-use crate::kernels::{Signal, Sums};
 use crate::math::twiddles::TURN;
 use crate::math::{Accumulator, Arithmetic, Total};
 
@@ -23,7 +22,7 @@ pub static MIRRORED: [u8; TURN / 8] = {
 };
 
 /// The passes after the first, for 2^`log2` samples.
-const fn later_passes(log2: u32) -> u32 {
+pub const fn later_passes(log2: u32) -> u32 {
     (log2 - 2) / 2
 }
 
@@ -35,46 +34,9 @@ pub const fn gain_log2<F: Accumulator>(log2: u32) -> i32 {
     (2 * log2 + 4 * F::LOSS) as i32 - (F::LOSS * (2 * later_passes(log2) + SPARE_BITS)) as i32
 }
 
-/// Fills `bins` with the powers of a frame less its mean, up to half the sampling rate, for [`add_powers`]. The frame
-/// is its `early` and `late` halves, of 2^`log2` samples in all.
-#[inline(never)]
-pub fn powers<N: Arithmetic, S: Sums<N>, K: Signal<N, S>>(
-    early: &[N],
-    late: &[N],
-    log2: u32,
-    bins: &mut [Complex<N::Accumulator>],
-) {
-    let Some((last, values)) = bins.split_last_mut() else {
-        return;
-    };
-    let sum = K::first_pass(early, late, log2, values);
-    K::radix_4::<4>(values);
-    K::radix_4::<16>(values);
-    if log2.is_multiple_of(2) {
-        K::radix_2(values, log2);
-    }
-    let [constant, inner @ ..] = values else {
-        return;
-    };
-    let (mut sums, zero) = ([Default::default(); 2], N::Accumulator::default());
-    let doubled = |[re, im]: Complex<N::Accumulator>| unrotated([re + re, im + im]);
-    *last = squared(doubled([constant[0] - constant[1], zero]), &mut sums[1]);
-    *constant = [zero; 2];
-    // Under a Hann window the mean reaches only the first bin past the constant one.
-    K::unpack(
-        inner,
-        log2,
-        sum.halved(N::Accumulator::LOSS * later_passes(log2)),
-        &mut sums,
-    );
-    if let Some(middle) = inner.get_mut(inner.len() / 2) {
-        *middle = squared(doubled(*middle), &mut sums[1]);
-    }
-}
-
 /// A bin as its power or, where sums are exact, as the running `sum` of the powers from its end of the spectrum.
 #[inline(always)]
-fn squared<F: Accumulator>([re, im]: Complex<F>, sum: &mut F::Total) -> Complex<F> {
+pub fn squared<F: Accumulator>([re, im]: Complex<F>, sum: &mut F::Total) -> Complex<F> {
     let power = re.product(re) + im.product(im);
     *sum = if F::Total::IS_EXACT {
         *sum + power
@@ -144,7 +106,7 @@ fn rotated<F: Accumulator>([re, im]: Complex<F>, twiddle: F::Twiddle) -> Complex
 
 /// On the scale of what has been [`rotated`].
 #[inline(always)]
-fn unrotated<F: Accumulator>([re, im]: Complex<F>) -> Complex<F> {
+pub fn unrotated<F: Accumulator>([re, im]: Complex<F>) -> Complex<F> {
     [re.halved(F::LOSS), im.halved(F::LOSS)]
 }
 

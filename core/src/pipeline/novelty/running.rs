@@ -111,7 +111,17 @@ impl<'a> RunningFit<'a> {
         let radius = store.radii.first().copied().unwrap_or_default();
         let is_strange = distance > radius && radius > N::Sum::default();
         if self.seen >= SETTLING_ROWS {
-            self.count(distance.soft_float() / unit, is_strange);
+            // A fault that comes again lies on its own centre, so its distance is little but the doubt, which was halved.
+            let doubt = nearest
+                .and_then(|index| store.doubts.get(index))
+                .map_or(SoftFloat::ZERO, |own| own.soft_float());
+            let whole = distance.soft_float();
+            let is_fault = doubt
+                > (whole - whole.shifted(-2)).max(
+                    SoftFloat::from_int(Self::NEAREST_FAULT.into())
+                        .shifted(N::FORMATS.distance - 1),
+                );
+            self.count(whole.shifted(is_fault.into()) / unit, is_strange);
         }
         // Before the count would wrap, it goes back by a whole number of rounds of linking.
         self.seen = self.seen.checked_add(1).unwrap_or(1 << 31);

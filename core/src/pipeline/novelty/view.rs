@@ -114,18 +114,13 @@ impl<'a, N: Number> NoveltyModel<'a, N> {
         terms.map(|((&reading, &center), &weight)| N::gap(reading, center, weight).to_256ths())
     }
 
-    /// A model of one class without the centres that are no nearest to these `readings`, so that each later
+    /// Leaves a model of one class only the centre that is nearest to these `readings`, so that each later
     /// question about them takes one distance.
     #[inline(never)]
-    pub(crate) fn around(self, readings: &[N]) -> Self {
-        let Some((index, centers)) = self.nearest(0, readings).1 else {
-            return self;
-        };
-        Self {
-            centers,
-            owners: &[0],
-            doubts: self.doubts.get(index..).unwrap_or_default(),
-            ..self
+    pub(crate) fn narrow_to(&mut self, readings: &[N]) {
+        if let Some((index, center)) = self.nearest(0, readings).1 {
+            (self.centers, self.owners) = (center, &[0]);
+            self.doubts = self.doubts.get(index..).unwrap_or_default();
         }
     }
 

@@ -34,8 +34,14 @@ pub fn run<N: Number>(ram: Ram<'static>) -> Result<(), Failure> {
     };
     match job {
         Job::Serve(size) => serve::<N, _>(&size.plan::<N>(), ram),
-        Job::Measure(size) => files::reply(&ceilings::measure::<N>(&size, ram)?),
+        Job::Measure(size) => measure::<N>(&size, ram),
     }
+}
+
+/// Apart, so that its reply does not lie under a server on a small stack.
+#[inline(never)]
+fn measure<N: Number>(size: &Size, ram: Ram<'static>) -> Result<(), Failure> {
+    files::reply(&ceilings::measure::<N>(size, ram)?)
 }
 
 /// Serves a gauge, of the size that the launcher gives.

@@ -96,6 +96,9 @@ impl Archive {
         )?;
         // Older RISC-V linkers refuse the way that Rust spells the architecture.
         let mut hide = Command::new(tools.join("rust-objcopy"));
+        // It finds LLVM only where rustc points it.
+        let llvm = tools.join("../../..");
+        hide.envs(["LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"].map(|name| (name, &llvm)));
         hide.args(each("keep-global-symbol")).args([
             "--remove-section=.riscv.attributes",
             "--remove-section=.llvm*",

@@ -19,7 +19,7 @@ use crate::model::ModelFile;
 use crate::output::folder::Files;
 
 /// The deepest call of any task, with room to spare. A test measures it.
-pub const STACK_BYTES: usize = 3072;
+pub const STACK_BYTES: usize = 4096;
 /// The pages of the example's flash.
 const PAGE_BYTES: usize = 1024;
 

@@ -18,6 +18,9 @@ const FIRST_RIDGE: SoftFloat = SoftFloat::from_f32(0.3);
 pub const RIDGES_LOG2: [i32; 5] = [-15, -11, -7, -3, 1];
 /// That of one which leaves a factory model its offset and gain alone.
 pub const NO_LINE_LOG2: i32 = 12;
+/// With fewer different values than this, only the line learns. However often each is measured, a network would
+/// flatten out at each to hide the noise of its readings.
+const FEWEST_LEVELS: usize = 5;
 /// Misfits this close are a tie.
 const TIE: i32 = 64;
 /// The deviation of the first biases.
@@ -34,12 +37,27 @@ impl<N: Number> Regressor<'_, N> {
             false => index,
         };
         let bend = bend_log2
-            .filter(|_| !self.has_factory)
+            .filter(|_| !self.has_factory && self.shows_a_bend(rows))
             .map(|log2| SoftFloat::ONE.shifted(log2));
         Block::new(
             &mut (0..rows.min(BLOCK)).map(place),
             bend.unwrap_or(SoftFloat::ZERO),
         )
+    }
+
+    /// Whether any output has [`FEWEST_LEVELS`] different values in its first `rows`.
+    #[inline(never)]
+    fn shows_a_bend(&self, rows: usize) -> bool {
+        (0..self.outputs()).any(|output| {
+            let (mut levels, mut count) = ([0; FEWEST_LEVELS], 0);
+            self.column(rows, output).map(f32::to_bits).any(|value| {
+                if !first(&levels, count).contains(&value) {
+                    levels[count % FEWEST_LEVELS] = value;
+                    count += 1;
+                }
+                count == FEWEST_LEVELS
+            })
+        })
     }
 
     #[inline(never)]

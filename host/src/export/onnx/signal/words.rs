@@ -2,7 +2,6 @@
 
 use std::f64::consts::{LOG2_E, PI};
 
-use super::window::octaves;
 use crate::export::onnx::graph::Value;
 use crate::export::onnx::proto::Kind;
 
@@ -13,6 +12,16 @@ const COSINES: usize = 12;
 const FLOOR: f64 = 1.0 / 64.0;
 const BANDS_AXIS: usize = 2;
 const TIME_AXIS: usize = 3;
+
+/// The core's cubic for 256 log₂. In a steady sound, a slot's loudness is a few of these steps, so they must be the same.
+fn octaves<'g>(value: Value<'g>) -> Value<'g> {
+    let whole = (value.apply("Log") * LOG2_E).floor();
+    let part = ((value / whole.exp2() - 1.0) * 16384.0).floor();
+    let scaled = |product: Value<'g>| (product / 16384.0).floor();
+    let bulge =
+        scaled(scaled(part * (part * -1.0 + 16384.0)) * (scaled(part * 2561.0) * -1.0 + 6929.0));
+    whole * 256.0 + ((part + bulge + 32.0) / 64.0).floor()
+}
 
 /// From examples × channels × `frames` × `bands` of `powers`.
 pub fn features<'g>(powers: Value<'g>, frames: Value<'g>, bands: usize) -> Value<'g> {
@@ -41,7 +50,7 @@ pub fn features<'g>(powers: Value<'g>, frames: Value<'g>, bands: usize) -> Value
     let clear = (powers - powers.min(TIME_AXIS) * 2.0).at_least(0.0);
     let floor = (clear.mean(TIME_AXIS).mean(BANDS_AXIS) * FLOOR)
         .with("Max", step.max(TIME_AXIS).max(BANDS_AXIS) / 128.0);
-    let logs = octaves(clear / floor + 1.0).round();
+    let logs = octaves(clear + floor) - octaves(floor);
     let loudness = logs.mean(BANDS_AXIS).floor();
     let loudness = loudness - loudness.min(TIME_AXIS) + 1.0;
     let shares = loudness / loudness.sum(TIME_AXIS) * STRETCHES as f64;
@@ -56,5 +65,8 @@ pub fn features<'g>(powers: Value<'g>, frames: Value<'g>, bands: usize) -> Value
     };
     let cosines = (0..bands).flat_map(|band| (1..=COSINES).map(move |order| cosine(band, order)));
     let cosines = means.constant(&[bands, COSINES], &cosines.collect::<Vec<_>>());
-    swapped(means.floor()).with("MatMul", cosines).floor()
+    // A whole number must not fall short by a rounding error.
+    swapped((means + 0.01).floor())
+        .with("MatMul", cosines)
+        .floor()
 }
