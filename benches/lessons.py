@@ -40,7 +40,10 @@ class Bench:
 
     def run(self, scratch: str, *words: object) -> str:
         command = [str(word) for word in (self.program, *words)]
-        return subprocess.run(command, cwd=scratch, check=True, capture_output=True, text=True).stdout
+        result = subprocess.run(command, cwd=scratch, check=False, capture_output=True, text=True)
+        if result.returncode != 0:
+            raise SystemExit(f"{' '.join(command)}\n{result.stderr}")
+        return result.stdout
 
     def learn(self, scratch: str, *words: object) -> Any:
         return json.loads(self.run(scratch, "learn", *words, "--number", self.number, "--out", "m.mfld", "--json"))
@@ -55,7 +58,7 @@ class Bench:
                     Path(scratch, "taught", name, f"{take}.csv").write_text(header + example + "\n\n")
             pairs = [(name, example) for name, examples in asked.items() for example in examples]
             Path(scratch, "asked.csv").write_text(header + "".join(example + "\n\n" for _, example in pairs))
-            self.learn(scratch, "taught", "--class-by", "folder", *options)
+            self.learn(scratch, "taught", "--class-by", "folder", "--missing", "none", *options)
             answers = csv.DictReader(self.run(scratch, "predict", "m.mfld", "asked.csv").splitlines())
             rows = zip(pairs, answers, strict=True)
             return [Verdict(name, row["nearest"], float(row["strangeness"])) for (name, _), row in rows]
@@ -115,10 +118,14 @@ class Bench:
             with tempfile.TemporaryDirectory() as scratch:
                 Path(scratch, "few.csv").write_text("\n".join([header, *self.chance.sample(rows, 32)]))
                 label = header.rpartition(",")[2]
-                facts = self.learn(scratch, "few.csv", "--task", "regress", "--keep-ids", "--label", label, "--test", test)
+                facts = self.learn(
+                    scratch, "few.csv", "--task", "regress", "--keep-ids", "--label", label, "--test", test
+                )
             errors.append(math.sqrt(1 - facts["test_r2"]))
             held.append(facts["test_coverage"])
-        print(f"RMSE over the deviation: {100 * geometric_mean(errors):.1f}\nHeld by the interval: {100 * fmean(held):.1f}")
+        print(
+            f"RMSE over the deviation: {100 * geometric_mean(errors):.1f}\nHeld by the interval: {100 * fmean(held):.1f}"
+        )
 
     def online(self) -> None:
         shares = []

@@ -68,7 +68,9 @@ def main() -> None:
             peer = cycles(program, number, f"{sizes} {own}", *(parts if own else []))
             print(f"{name}, {number}: {ours:,} estimated cycles, the peer {peer:,}, ratio {peer / ours:.2f}")
         model, mfld = str(WORK / "model.mfld"), ("run", "-phost", "--")
-        cargo(*mfld, "train", str(ROOT / "data/penbased.train.csv"), "--transform=none", "--number", number, "-o", model)
+        cargo(
+            *mfld, "train", str(ROOT / "data/penbased.train.csv"), "--transform=none", "--number", number, "-o", model
+        )
         cargo(*mfld, "export", model, "--format=c", "-o", str(WORK / "model.h"))
         answer = cycles("export.c", number, "CHANNELS=16 ROWS=1", f"-I{WORK}")
         print(f"An answer of the C export, 16-64-10, {number}: {answer:,} estimated cycles")

@@ -57,7 +57,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
-    subprocess.run(["cargo", "build", "--release", "-p", "host"], cwd=ROOT, check=True)
+    subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "host"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as scratch:
         model, stream = Path(scratch, "model.mfld"), Path(scratch, "stream.csv")
         for line, options in itertools.product(SETS, ["--number f32", "--number i16", "--features statistics"]):

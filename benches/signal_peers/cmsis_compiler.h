@@ -5,6 +5,7 @@
 #include <arm_acle.h>
 #include <stdint.h>
 
+#define __ASM __asm__
 #define __STATIC_FORCEINLINE __attribute__((always_inline)) static inline
 #define __STATIC_INLINE static inline
 #define __ALIGNED(bytes) __attribute__((aligned(bytes)))

@@ -16,6 +16,9 @@ const REPEATS: u32 = 256;
 const KEPT: u32 = Calling::KEPT as u32;
 const NAMES: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
+/// Takes a row and its index.
+type EachRow<'a, N> = dyn FnMut(&[N], u32) -> Result<(), Failure> + 'a;
+
 #[entry]
 fn main() -> ! {
     device::run(|ram| {
@@ -57,7 +60,7 @@ impl<N: Number> Source<'_, N> {
         &mut self,
         count: u32,
         is_marked: bool,
-        call: &mut dyn FnMut(&[N], u32) -> Result<(), Failure>,
+        call: &mut EachRow<'_, N>,
     ) -> Result<u32, Failure> {
         for _ in 0..count {
             let (row, state) = self.next();

@@ -86,7 +86,7 @@ pub fn keep_learning(
             Some(Model(model)) => (Start::Model(model), model.number),
             None => (
                 Start::Blank(
-                    first.for_training(targets, options.facts())?,
+                    Box::new(first.for_training(targets, options.facts())?),
                     options.particles,
                 ),
                 options.number()?,

@@ -382,7 +382,11 @@ fn follow_tutorial(page: &str) -> usize {
     );
     let scratch = TempDir::new().unwrap();
     let (mut folder, mut port, mut boards) = (scratch.path().to_owned(), String::new(), Vec::new());
-    let mut differences = Vec::new();
+    let (old, mut new) = (
+        fs::read_to_string(workspace().join(page)).unwrap(),
+        String::new(),
+    );
+    let (mut rest, mut differences) = (&old[..], String::new());
     for step in script.split("\n$ ").skip(1) {
         let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
         let mut printed = String::new();
@@ -417,27 +421,29 @@ fn follow_tutorial(page: &str) -> usize {
                 .strip_suffix('…')
                 .map_or(printed == shown, |start| printed.starts_with(start))
         };
-        if printed.lines().count() != shown.lines().count()
-            || !printed.lines().zip(shown.lines()).all(is_same)
-        {
-            // A line that still agrees keeps its `…`.
-            let mut old = shown.lines();
-            let lines = printed.lines().map(|new| match old.next() {
-                Some(old) if is_same((new, old)) => format!("{old}\n"),
-                _ => format!("{new}\n"),
-            });
-            let step = format!("$ {}\n", step.trim_end_matches('\n'));
-            differences.push((step, format!("$ {line}\n{}", String::from_iter(lines))));
+        // A line that still agrees keeps its `…`.
+        let mut shown = shown.lines();
+        let lines = printed.lines().map(|new| match shown.next() {
+            Some(old) if is_same((new, old)) => format!("{old}\n"),
+            _ => format!("{new}\n"),
+        });
+        let (step, found) = (
+            format!("$ {}\n", step.trim_end_matches('\n')),
+            format!("$ {line}\n{}", String::from_iter(lines)),
+        );
+        let (before, after) = rest.split_once(&step).unwrap();
+        (new, rest) = (new + before + &found, after);
+        if found != step {
+            differences += &found;
         }
     }
     if std::env::var_os("MFLD_BLESS").is_some() {
-        let mut text = fs::read_to_string(workspace().join(page)).unwrap();
-        for (shown, printed) in differences.drain(..) {
-            text = text.replacen(&shown, &printed, 1);
-        }
-        fs::write(workspace().join(page), text).unwrap();
+        fs::write(workspace().join(page), new + rest).unwrap();
+    } else {
+        assert!(
+            differences.is_empty(),
+            "these print otherwise:\n{differences}"
+        );
     }
-    let printed: String = differences.into_iter().map(|pair| pair.1).collect();
-    assert!(printed.is_empty(), "these print otherwise:\n{printed}");
     boards.len()
 }

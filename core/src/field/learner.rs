@@ -173,16 +173,17 @@ impl<'a, N: Number, T: Task> Learner<'a, N, T> {
         &mut self,
         listens: bool,
     ) -> Result<(Model<'_, N>, &mut [N]), Error> {
-        let (mut model, scratch) = T::model(&mut self.state, &self.common)?;
-        let frontend = &self.common.frontend;
-        // Field by field, since a model is too large to copy on every answer.
-        model.stages.units = frontend.units();
-        model.stages.window = frontend.window;
-        model.stages.known = self.common.novelty.store.view();
-        if listens {
-            model.stages.listening = Listening::of(frontend.listening());
+        let mut found = T::model(&mut self.state, &self.common);
+        // In place, since a model is too large to copy on every answer.
+        if let Ok((Model { stages, .. }, _)) = &mut found {
+            let frontend = &self.common.frontend;
+            (stages.units, stages.window) = (frontend.units(), frontend.window);
+            stages.known = self.common.novelty.store.view();
+            if listens {
+                stages.listening = Listening::of(frontend.listening());
+            }
         }
-        Ok((model, scratch))
+        found
     }
 
     /// What turns a sensor's values into the readings that a loaded model was trained on.

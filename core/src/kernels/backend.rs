@@ -22,10 +22,19 @@ cfg_select! {
 
 cfg_select! {
     all(target_arch = "arm", tuned_i16, feature = "cortex-m-dsp") => {
-        use super::processor::i16_loops::Dsp as IntegerSignal;
+        use super::processor::i16_loops::Dsp as ScalarSignal;
     }
     _ => {
-        use Scalar as IntegerSignal;
+        use Scalar as ScalarSignal;
+    }
+}
+
+cfg_select! {
+    all(target_arch = "arm", feature = "helium") => {
+        type IntegerSignal = super::processor::vector_loops::Vectors<ScalarSignal>;
+    }
+    _ => {
+        type IntegerSignal = ScalarSignal;
     }
 }
 

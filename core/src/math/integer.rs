@@ -12,14 +12,15 @@
 //! So the forward product is under 2¹⁶·2¹⁵. Residuals are halved each time the batch doubles past
 //! 4, which keeps the backward product under 2¹³·2¹⁸ and the head's under 2¹³·2¹⁷.
 
+mod sums;
+
 use core::hint::cold_path;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::halving::{capped_product, fade, halve};
 use super::{
-    Accumulator, Arithmetic, Fixed, Formats, GOLDEN, LANES, Long, MAX_RATIO, Scaling, SoftFloat,
-    Wide, divide, quotient,
+    Accumulator, Arithmetic, Fixed, Formats, GOLDEN, LANES, Long, Scaling, SoftFloat, Wide, divide,
 };
 
 pub const INPUT_BITS: i32 = 8;
@@ -83,58 +84,6 @@ impl Column {
         matches!((self.shift, self.knee), (1..=31, 0..=22))
             && self.fraction >> CENTER_BITS == 0
             && self.limit as i32 <= MAX_LIMIT
-    }
-}
-
-impl Wide for i32 {
-    /// A [`SoftFloat`] holds every whole number up to it.
-    const FARTHEST: Self = (1 << 30) - 1;
-
-    fn soft_float(self) -> SoftFloat {
-        SoftFloat::from_int(self)
-    }
-
-    fn nearest(value: SoftFloat) -> Self {
-        value.round().min(Self::FARTHEST)
-    }
-
-    #[inline(never)]
-    fn ratio(self, whole: Self) -> Self {
-        let (part, whole) = (self as u32, whole as u32);
-        if whole == 0 {
-            0
-        } else if part / u32::from(MAX_RATIO) >= whole {
-            i32::from(MAX_RATIO) << UNIT_BITS
-        } else {
-            quotient(part, whole, UNIT_BITS + 1).div_ceil(2) as i32
-        }
-    }
-
-    #[inline]
-    fn amplified(self, factor: u16) -> Self {
-        // In two parts, so that the product fits.
-        let (ratio, factor) = (self as u32, u32::from(factor));
-        let product = (ratio >> 8) * factor + (((ratio & 255) * factor) >> 8);
-        product.min(u32::from(MAX_RATIO) << UNIT_BITS) as i32
-    }
-
-    #[inline]
-    fn plus(self, other: Self) -> Self {
-        self.wrapping_add(other).min(Self::FARTHEST)
-    }
-
-    #[inline]
-    fn plus_square(self, gap: Self) -> Self {
-        self.wrapping_add(gap.wrapping_mul(gap)).min(Self::FARTHEST)
-    }
-
-    #[inline]
-    fn to_256ths(self) -> i32 {
-        self
-    }
-
-    fn unit_to_f32(self) -> f32 {
-        float(self, UNIT_BITS)
     }
 }
 
@@ -438,15 +387,21 @@ impl Arithmetic for i16 {
 }
 
 /// `sum`/`count` to nearest and saturating, or 0 if `count` is. Halves round away from zero.
-#[inline(never)]
+#[cfg_attr(for_size, inline(never))]
+#[cfg_attr(not(for_size), inline(always))]
 pub fn mean(sum: i64, count: usize) -> i16 {
     saturate(match i32::try_from(sum) {
         Ok(sum) => {
             let size = divide(sum.unsigned_abs() + count as u32 / 2, count as u32) as i32;
             if sum < 0 { size.wrapping_neg() } else { size }
         }
-        Err(_) => (SoftFloat::new(sum, 0) / SoftFloat::from_count(count)).round(),
+        Err(_) => long_mean(sum, count),
     })
+}
+
+#[cold]
+fn long_mean(sum: i64, count: usize) -> i32 {
+    (SoftFloat::new(sum, 0) / SoftFloat::from_count(count)).round()
 }
 
 /// The size of an [`Arithmetic::gap`].

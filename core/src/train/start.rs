@@ -18,12 +18,14 @@ use crate::pipeline::{Examples, NoveltyStore, relevance};
 const MOST_ROWS: usize = 64;
 /// The passes of Gauss-Seidel over those rows.
 const SWEEPS: usize = 4;
+/// This many classes are aimed together, since scaling a row is half the work for one. More would make the piece too long.
+const TOGETHER: usize = 2;
 /// Directions are lengthened by at most this, so that those which are mere chance stay short.
 const MOST_STRETCH: SoftFloat = SoftFloat::from_int(8);
 /// At a class's mean, its logit leads the others' by about this much.
 const LEAD: SoftFloat = SoftFloat::from_int(8);
 
-/// A piece of a start, in their order. Those with an index come once for each input or class.
+/// A piece of a start, in their order. Those with an index come once for each input, or for each few classes.
 #[derive(Clone, Copy)]
 enum Piece {
     Survey(usize),
@@ -42,7 +44,7 @@ impl<N: Number> Examples<'_, N> {
 
     /// All its pieces. A lone class needs no network.
     pub(crate) const fn pieces(&self) -> usize {
-        self.weighing_pieces() + (self.classes > 1) as usize * (self.classes + 1)
+        self.weighing_pieces() + (self.classes > 1) as usize * (self.classes.div_ceil(TOGETHER) + 1)
     }
 
     fn piece(&self, index: usize) -> Piece {
@@ -52,7 +54,9 @@ impl<N: Number> Examples<'_, N> {
             _ if index == inputs => Piece::Weigh,
             _ if index < weighing - 1 => Piece::Scale(index - inputs - 1),
             _ if index < weighing => Piece::Radii,
-            _ if index < weighing + self.classes => Piece::Aim(index - weighing),
+            _ if (index - weighing) * TOGETHER < self.classes => {
+                Piece::Aim((index - weighing) * TOGETHER)
+            }
             _ => Piece::Place,
         }
     }
@@ -120,24 +124,22 @@ impl<N: Number> Trainer<'_, N> {
         Ok(())
     }
 
-    /// Makes the particle with a class's index its discriminant. `means` has each class's in turn.
+    /// Makes the particle with a class's index its discriminant, for a few classes from `start` on. `means` has
+    /// each class's in turn.
     #[inline(never)]
-    fn aim(&mut self, examples: &Examples<'_, N>, means: &[N], class: usize) {
+    fn aim(&mut self, examples: &Examples<'_, N>, means: &[N], start: usize) {
         let (body, inputs) = (&mut self.body, examples.inputs);
         let (kernels, columns) = (body.backend.kernels(), first(body.columns, inputs));
-        let Some(strip) = Strips::new(body.rows, &body.shape, 0).nth(class / LANES) else {
+        let Some(strip) = Strips::new(body.rows, &body.shape, 0).nth(start / LANES) else {
             return;
         };
-        let mut particle = Particle {
-            rows: strip.weights,
-            lane: class % LANES,
-        };
+        let classes = start..examples.classes.min(start + TOGETHER);
         let (z, to_weight) = (
             first_mut(body.work, inputs),
             N::FORMATS.weight - N::FORMATS.input,
         );
         let mean = |class: usize| pieces(means, inputs).nth(class).unwrap_or_default();
-        let load_mean = |z: &mut [N]| {
+        let load_mean = |z: &mut [N], class: usize| {
             kernels.scale(columns, mean(class), z);
             z.iter_mut().for_each(|z| *z = z.doubled(to_weight));
         };
@@ -159,29 +161,36 @@ impl<N: Number> Trainer<'_, N> {
         let power = (-(ridge.log2() >> 1)).clamp(0, 8);
         let ridge = ridge.shifted(2 * power);
 
-        load_mean(z);
-        particle
-            .weights()
-            .zip(&*z)
-            .for_each(|(weight, &mean)| *weight = mean);
+        for class in classes.clone() {
+            load_mean(z, class);
+            let mut particle = Particle::of(strip.weights, class);
+            particle
+                .weights()
+                .zip(&*z)
+                .for_each(|(weight, &mean)| *weight = mean);
+        }
         // v = μ − Eᵀα, where (EEᵀ + ρI)α = Eμ.
-        let mut alphas = [N::ZERO; MOST_ROWS];
+        let mut alphas = [[N::ZERO; TOGETHER]; MOST_ROWS];
         for _ in 0..SWEEPS {
-            for (row, alpha) in rows.clone().zip(&mut alphas) {
+            for (row, alphas) in rows.clone().zip(&mut alphas) {
                 load_error(z, row, to_weight + power);
-                let misfit =
-                    particle.dot(z) - ridge * alpha.to_soft_float().shifted(-N::FORMATS.unit);
-                let change = misfit / (dot(z.iter().map(|&z| (z, z))) + ridge);
-                let change = N::from_soft_float(change.shifted(N::FORMATS.unit));
-                *alpha = alpha.plus(change);
-                for (weight, error) in particle.weights().zip(&*z) {
-                    *weight = weight.minus(error.times(change));
+                let length = dot(z.iter().map(|&z| (z, z))) + ridge;
+                for (class, alpha) in classes.clone().zip(alphas) {
+                    let mut particle = Particle::of(strip.weights, class);
+                    let misfit =
+                        particle.dot(z) - ridge * alpha.to_soft_float().shifted(-N::FORMATS.unit);
+                    let change = N::from_soft_float((misfit / length).shifted(N::FORMATS.unit));
+                    *alpha = alpha.plus(change);
+                    particle.subtract(z, change);
                 }
             }
         }
-        load_mean(z);
-        let bias = N::from_soft_float(-particle.dot(z).shifted(N::FORMATS.weight - 1));
-        particle.weights().skip(inputs).for_each(|own| *own = bias);
+        for class in classes {
+            load_mean(z, class);
+            let mut particle = Particle::of(strip.weights, class);
+            let bias = N::from_soft_float(-particle.dot(z).shifted(N::FORMATS.weight - 1));
+            particle.weights().skip(inputs).for_each(|own| *own = bias);
+        }
     }
 
     /// Lengthens the aimed particles until a class's mean leads by 1, and gives each class as many copies.
@@ -235,7 +244,21 @@ struct Particle<'a, N> {
     lane: usize,
 }
 
-impl<N: Number> Particle<'_, N> {
+impl<'a, N: Number> Particle<'a, N> {
+    const fn of(rows: &'a mut [Row<N>], index: usize) -> Self {
+        Self {
+            rows,
+            lane: index % LANES,
+        }
+    }
+
+    #[inline(never)]
+    fn subtract(&mut self, z: &[N], share: N) {
+        for (weight, z) in self.weights().zip(z) {
+            *weight = weight.minus(z.times(share));
+        }
+    }
+
     fn weights(&mut self) -> impl Iterator<Item = &mut N> {
         let lane = self.lane % LANES;
         self.rows.iter_mut().map(move |row| &mut row[lane])

@@ -58,6 +58,14 @@ fn windows() -> impl Iterator<Item = Job> {
             9,
         ),
         (
+            "Ladder, shape, pairs and moments of 6 × 128",
+            motion.with_features(
+                Families::LADDER | Families::SHAPE | Families::PAIRS | Families::MOMENTS,
+            ),
+            blocks,
+            20,
+        ),
+        (
             "Bands and spectrogram of 8,000 samples",
             sound.with_features(Families::BANDS | Families::SPECTROGRAM),
             blocks,

@@ -18,26 +18,26 @@ pub struct Price {
 impl Price {
     /// A window with no family, and the network's code.
     pub const fn base(number: NumberKind) -> Self {
-        Self::by(number, [(7004, 10), (5072, 1)])
+        Self::by(number, [(7968, 3), (5412, 0)])
     }
 
     /// The frames and their transform, which the families that take spectra share.
     pub const fn spectra(number: NumberKind) -> Self {
-        Self::by(number, [(2684, 166), (2556, 189)])
+        Self::by(number, [(3324, 80), (3132, 71)])
     }
 
     pub const fn of(family: Family, number: NumberKind) -> Self {
         Self::by(
             number,
             match family {
-                Family::Statistics => [(1332, 711), (1980, 98)],
-                Family::Bands => [(872, 51), (892, 53)],
-                Family::Spectrogram => [(1296, 91), (1292, 90)],
-                Family::Ladder => [(1908, 163), (1904, 204)],
-                Family::Shape => [(672, 39), (652, 40)],
-                Family::Pairs => [(880, 117), (920, 118)],
-                Family::Words => [(2300, 60), (2300, 60)],
-                _ => [(852, 43), (996, 60)],
+                Family::Statistics => [(1496, 32), (1184, 26)],
+                Family::Bands => [(688, 20), (696, 24)],
+                Family::Spectrogram => [(1264, 36), (1232, 41)],
+                Family::Ladder => [(1976, 144), (2036, 180)],
+                Family::Shape => [(688, 18), (672, 20)],
+                Family::Pairs => [(1028, 63), (1040, 73)],
+                Family::Words => [(2056, 47), (2836, 45)],
+                _ => [(884, 28), (1064, 51)],
             },
         )
     }

@@ -20,7 +20,7 @@ const STACK_BYTES: [usize; 2] = [1536, 2048];
 /// For each weight and sample of a uniform step, in tenths.
 const STEP_CYCLES: [usize; 2] = [104, 66];
 /// For each weight and stored example, from teaching a class until the learner rests.
-const LESSON_CYCLES: [usize; 2] = [110, 99];
+const LESSON_CYCLES: [usize; 2] = [90, 78];
 /// For each input of each centre, as a detector learns one row.
 const DETECTING_CYCLES: usize = 40;
 

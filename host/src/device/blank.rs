@@ -17,6 +17,9 @@ use crate::model::ModelFile;
 use crate::output::text::{counted, quoted};
 use crate::runtime::watch::Watcher;
 
+/// A gauge rehearses these as it follows a stream, and with fewer it follows their noise.
+const ONLINE_REFERENCES: usize = 256;
+
 /// The size of a blank learner. What is `None` is the board's, and with no board the usual or the data's.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Blank {
@@ -25,7 +28,7 @@ pub struct Blank {
     pub examples: Option<usize>,
     /// If none, those that suit the recordings and fit.
     pub families: Option<Families>,
-    /// Whether it answers each example and then learns it, in a store of the usual size.
+    /// Whether it answers each example and then learns it, in a store of a fixed size.
     pub is_online: bool,
 }
 
@@ -82,10 +85,19 @@ impl Blank {
         Ok(Some((plan, room)))
     }
 
-    pub(super) fn plan(&self, description: &Description, rows: usize) -> Result<Plan> {
+    pub(super) fn plan(
+        &self,
+        task: TaskKind,
+        description: &Description,
+        rows: usize,
+    ) -> Result<Plan> {
         let classes = description.schema.classes.len();
         let usual = Plan::for_rows(0);
-        let kept = if self.is_online { usual.examples } else { rows };
+        let kept = match (self.is_online, task) {
+            (false, _) => rows,
+            (true, TaskKind::Regress) => ONLINE_REFERENCES,
+            (true, _) => usual.examples,
+        };
         let roomy = usual.with_examples(kept.clamp(classes, Plan::MAX_EXAMPLES));
         let mut plan = match self.served()? {
             Some((plan, _)) => plan,
@@ -113,7 +125,10 @@ impl Blank {
             false => Pace::AtOnce,
         };
         let (rows, names) = (&examples.rows, &description.schema.classes);
-        let (plan, each) = (self.plan(&description, rows.count())?, 0..rows.count());
+        let (plan, each) = (
+            self.plan(task, &description, rows.count())?,
+            0..rows.count(),
+        );
         let model = match task {
             TaskKind::Classify => {
                 check_classes(names, &plan)?;

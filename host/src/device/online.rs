@@ -12,7 +12,7 @@ use crate::model::ModelFile;
 /// Where a part of a stream finds the learner.
 pub enum Start<'a> {
     /// Blank, with this many particles, for data like this.
-    Blank(Data, Option<usize>),
+    Blank(Box<Data>, Option<usize>),
     Model(&'a ModelFile),
 }
 
@@ -58,7 +58,7 @@ pub fn keep_learning<N: Number>(
                 ..Blank::default()
             };
             let description = blank.describe::<N>(&data, task)?;
-            let plan = blank.plan(&description, 0)?;
+            let plan = blank.plan(task, &description, 0)?;
             (
                 description,
                 plan.with_classes(classes as u16)

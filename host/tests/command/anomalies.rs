@@ -78,8 +78,8 @@ fn a_detector_has_no_network_until_it_is_given_a_second_class() {
         folder.number("train normal.csv --out m.mfld", "particles"),
         0.0
     );
-    let size = folder.json("size m.mfld");
-    assert!(size["learn"]["flash_bytes"].as_u64() < size["train"]["flash_bytes"].as_u64());
+    let flash = |line: &str| folder.json(line)["learn"]["flash_bytes"].as_u64().unwrap();
+    assert!(flash("size m.mfld") + 15_000 < flash("size --inputs 3 --particles 1"));
 
     let plan = Plan::for_rows(3).detecting();
     let mut memory = vec![0; plan.words::<f32>()];

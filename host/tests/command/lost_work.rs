@@ -305,3 +305,20 @@ fn a_resumed_regressor_starts_from_what_it_knew() {
         "keeps its task",
     );
 }
+
+#[test]
+fn exporting_again_keeps_a_file_that_has_been_changed() {
+    let folder = Folder::with_pets();
+    folder.run("train pets.csv --steps 9 --out m.mfld");
+    for (format, file) in [("c", "pets.h"), ("rust", "pets.rs")] {
+        let line = format!("export m.mfld --format {format} --out {file}");
+        folder.run(&line);
+        folder.run(&line);
+        let changed = [&folder.read(file)[..], b"// Mine.\n"].concat();
+        folder.write(file, &changed);
+        folder.refuses(&line, "--force");
+        assert!(folder.read(file) == changed);
+        folder.run(&format!("{line} --force"));
+        assert!(folder.read(file) != changed);
+    }
+}

@@ -110,6 +110,25 @@ fn a_gauge_answers_between_any_two_pieces_and_learns_a_curve() {
     }
 }
 
+#[test]
+fn a_stream_that_needs_large_heads_stays_learned() {
+    let truth = |noise: &mut Noise| {
+        let (level, small) = (4000.0 * noise.next(), 200.0 * noise.next());
+        (
+            [level, 8000.0 * (level / 8000.0).tanh() + small, level / 2.0].map(f32::round),
+            small,
+        )
+    };
+    let (mut gauge, mut noise) = (gauge::<f32>(3, 64), Noise::new(4));
+    for (counts, value) in (0..2000).map(|_| truth(&mut noise)) {
+        gauge.teach(&counts, &[value]).unwrap();
+        (0..4).for_each(|_| _ = gauge.work().unwrap());
+    }
+    // The values vary by 200.
+    let (error, _) = judged(&mut gauge, truth);
+    assert!(error < 50.0, "{error}");
+}
+
 fn follows_a_stream<N: Number>(rows: usize) {
     let (mut gauge, mut noise) = (gauge::<N>(3, 32), Noise::new(2));
     let flipped = |noise: &mut Noise| {

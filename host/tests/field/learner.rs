@@ -143,9 +143,9 @@ fn each_call_does_one_of_the_pieces_that_were_promised() {
         (Ok(0), Err(FieldError::Untrained))
     );
     (0..2).for_each(|class| teach(&mut learner, class, 3));
-    // Two for each input and one for each class, four between those, and the steps.
-    assert_eq!(learner.work_left(), 2 * 4 + 2 + 4 + 300);
-    assert!((0..314).rev().all(|left| learner.work() == Ok(left)));
+    // Two for each input and one for each two classes, four between those, and the steps.
+    assert_eq!(learner.work_left(), 2 * 4 + 1 + 4 + 300);
+    assert!((0..313).rev().all(|left| learner.work() == Ok(left)));
 }
 
 #[test]

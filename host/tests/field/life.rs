@@ -121,11 +121,12 @@ fn an_alarm_is_one_event_with_a_cause_and_a_moved_zero_is_none() {
     let shape = detector.stream().unwrap();
     let mut memory = vec![0; shape.words::<i16>()];
     let (mut stream, mut noise) = (Stream::new(shape, &mut memory).unwrap(), Noise::new(4));
-    let mut hum = |row: usize, zero: f32| {
-        noise.around::<i16>(
-            [0.0, 1.0].map(|phase| zero + 4000.0 * (0.785_398 * row as f32 + phase).sin()),
-        )
-    };
+    let mut hum =
+        |row: usize, zero: f32| {
+            noise.around::<i16>([0.0, 1.0].map(|phase| {
+                zero + 4000.0 * (std::f32::consts::FRAC_PI_4 * row as f32 + phase).sin()
+            }))
+        };
     for row in 0..12_000 {
         // The machine stops for a moment.
         let readings = if (5000..5100).contains(&row) {

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
-use mfld::field::{Checkpoints, Learner, Plan, Sensor};
+use mfld::field::{Checkpoints, Learner, Plan, Sensor, Slots};
 
-use crate::flash::Flash;
+use crate::flash::{Flash, TEARS};
 use crate::support::{PLAN, blob, learner, learner_of, memory, saved, teach, train};
 use crate::tasks::Subject;
 
@@ -73,6 +73,52 @@ fn a_thousand_saves_wear_every_page_alike() {
             "{saves_an_act}: {wear:?}"
         );
     }
+}
+
+/// Teaches and saves this many `lessons`, and cuts each save at every `stride`-th place, in one way after another.
+pub fn survives_cuts<const UNIT: usize, const PAGE: usize>(
+    mut flash: Flash<UNIT, PAGE>,
+    (plan, slots): (Plan, Slots),
+    lessons: usize,
+    stride: usize,
+) {
+    let region = 0..flash.capacity() as u32;
+    let boot = |flash: &Flash<UNIT, PAGE>| {
+        let mut checkpoints =
+            Checkpoints::with_slots(flash.clone(), region.clone(), slots).unwrap();
+        let mut own = learner::<i16>(plan);
+        checkpoints.load(&mut own).unwrap();
+        (checkpoints, own)
+    };
+    for lesson in 0..lessons {
+        for (turn, place) in (0..).step_by(stride).enumerate() {
+            let torn = flash.copy(Some((place, TEARS[(turn + lesson) % TEARS.len()])));
+            let (mut checkpoints, mut own) = boot(&torn);
+            let old = saved(&own);
+            own.teach("new", &vec![lesson as i16; plan.inputs]).unwrap();
+            let outcome = checkpoints.save(&own);
+            let after = torn.copy(None);
+            let found = saved(&boot(&after).1);
+            assert!(
+                found == saved(&own) || (found == old && outcome.is_err()),
+                "{lesson}, {place}"
+            );
+            if !torn.was_cut() {
+                flash = after;
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn power_cuts_in_units_of_256_bytes_leave_the_old_model_or_the_new_all_round_the_region() {
+    survives_cuts(
+        Flash::<256, PAGE>::new(17 * PAGE),
+        (PLAN, Slots::Many),
+        20,
+        3,
+    );
 }
 
 #[test]

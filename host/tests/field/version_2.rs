@@ -7,6 +7,8 @@ use host::model::ModelFile;
 use mfld::Number;
 use mfld::field::{Checkpoints, Learner, Plan, RamFlash, Slots, Task};
 
+use crate::flash::Flash;
+use crate::ring::survives_cuts;
 use crate::support::{labels, learner_of, load, saved, train};
 use crate::version_1::{assert_rewritten_whole, kept};
 
@@ -188,4 +190,18 @@ fn each_flash_gives_its_newest_checkpoint_the_one_before_and_its_factory_model()
     check(PLAN, "three-slots", Slots::Three, 3);
     check(PLAN, "factory-region", Slots::Three, 3);
     check(PLAN.estimating(1), "gauge-slots", Slots::Two, 2);
+}
+
+#[test]
+fn power_cuts_on_each_flash_leave_its_model_or_the_new() {
+    for (name, slots) in [
+        ("two-slots", Slots::Two),
+        ("two-slots", Slots::Many),
+        ("three-slots", Slots::Three),
+    ] {
+        let bytes = fs::read(path(&format!("{name}.bin"))).unwrap();
+        let flash = Flash::<4, 256>::new(bytes.len());
+        flash.chip().bytes.copy_from_slice(&bytes);
+        survives_cuts(flash, (PLAN, slots), 4, 5);
+    }
 }

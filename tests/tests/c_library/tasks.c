@@ -7,12 +7,12 @@ enum { INPUTS = 2, ROWS = 16, CENTERS = 4 };
 
 static const mfld_plan of_rows = {.inputs = INPUTS, .particles = 16, .examples = 16, .batch = 4, .steps = 200};
 static const mfld_plan of_windows = {
-    .inputs = MFLD_FEATURES_PER_CHANNEL, .channels = 1, .window_rows = ROWS, .particles = 8, .examples = 12, .batch = 4, .steps = 200,
+    .inputs = MFLD_FEATURES_PER_CHANNEL, .channels = 1, .window_rows = ROWS, .particles = 8, .examples = 8, .batch = 4, .steps = 200,
 };
 static mfld_learner learner;
 static mfld_checkpoints checkpoints;
 static mfld_stream stream;
-static uint32_t memory[1150 + 150 * sizeof(number)], stream_memory[MFLD_STREAM_BYTES(number, 0, 1, ROWS, ROWS, 2) / 4];
+static uint32_t memory[1150], stream_memory[MFLD_STREAM_BYTES(number, 0, 1, ROWS, ROWS, 2) / 4];
 static buffer model, other;
 
 // There are two lessons: two classes, two values, or two states of normal running.

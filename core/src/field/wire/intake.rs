@@ -22,6 +22,7 @@ pub struct Intake<'a, N: Number> {
     has_store: bool,
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is no heap to box it in")]
 enum State<N: Number> {
     Idle,
     /// With the rows that it still lacks.

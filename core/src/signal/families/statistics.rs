@@ -88,15 +88,19 @@ fn add<N: Number>(block: &Block<'_, N>, mut state: &mut [u32], features: &mut [N
             all.iter_mut().zip(block.origins).for_each(|(sums, &origin)| *sums = Sums::new(origin));
         }
         N::Signal::add_sums(all, block.origins, taken.readings, taken.count as u16);
-        if rest.seen == end || rest.seen.is_multiple_of(RUN_ROWS) {
-            all.iter_mut().for_each(Sums::end_run);
-        }
         if rest.seen < end {
+            if rest.seen.is_multiple_of(RUN_ROWS) {
+                all.iter_mut().for_each(Sums::end_run);
+            }
             return;
         }
         for ((sums, features), &origin) in all.iter_mut().zip(&mut *features).zip(block.origins) {
-            let pair = sums.end_quarter(origin, end - start, end - start.max(1));
-            features[WHOLE..].as_chunks_mut().0[quarter..].fill(pair);
+            sums.end_run();
+            let (pairs, pair) = (features[WHOLE..].as_chunks_mut().0, sums.end_quarter(origin, end - start, end - start.max(1)));
+            pairs[quarter] = pair;
+            if block.rows < QUARTERS {
+                pairs[quarter..].fill(pair);
+            }
             if end == block.rows {
                 features[..WHOLE].copy_from_slice(&sums.whole(origin, end));
             }

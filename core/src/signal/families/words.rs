@@ -152,7 +152,7 @@ fn take_logs(bands: &mut [Band], slots: usize) {
 fn measure_loudness(bands: &[Band], loudness: &mut [u16]) {
     let mut least = u16::MAX;
     for (slot, own) in (0..SLOTS).zip(&mut *loudness) {
-        *own = (bands.iter().map(|band| u32::from(band[slot])).sum::<u32>() / BANDS as u32) as u16;
+        *own = (bands.iter().map(|band| u32::from(band[slot % SLOTS])).sum::<u32>() / BANDS as u32) as u16;
         least = least.min(*own);
     }
     loudness.iter_mut().for_each(|own| *own = *own - least + 1);
@@ -165,7 +165,7 @@ fn means_in_stretch(bands: &[Band], loudness: &[u16], stretch: u32) -> [u32; BAN
     for (slot, &own) in (0..SLOTS).zip(loudness) {
         let end = start + STRETCHES as u32 * u32::from(own);
         if let weight @ 1.. = end.min((stretch + 1) * width).saturating_sub(start.max(stretch * width)) {
-            sums.iter_mut().zip(bands).for_each(|(sum, band)| *sum += u32::from(band[slot]) * weight);
+            sums.iter_mut().zip(bands).for_each(|(sum, band)| *sum += u32::from(band[slot % SLOTS]) * weight);
         }
         start = end;
     }

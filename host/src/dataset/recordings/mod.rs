@@ -3,6 +3,7 @@
 mod brief;
 pub(super) mod capture;
 mod channels;
+mod common;
 mod copies;
 pub(super) mod cut;
 pub(super) mod log;

@@ -30,8 +30,8 @@ pub struct Classifier<'a, N: Number> {
 pub enum Stage {
     /// The piece with this index of a start. For a factory model, that only parts classes which its scaler merges.
     Start(usize),
-    /// Asks the network about some examples, from this row on.
-    Check(usize),
+    /// Asks the network about some examples, from this `row` on. This many before it were `wrong`.
+    Check { row: usize, wrong: usize },
     /// Takes any steps that are left.
     Train,
 }

@@ -18,6 +18,10 @@ use crate::train::{Augmentation, Rehearsal};
 
 /// The schedule that follows a lesson to a factory model.
 const FINE_TUNING_STEPS: u32 = 200;
+/// A start that gets at most one in this many examples wrong is only touched up, by this many short steps.
+const FEW_WRONG: usize = 8;
+const TOUCHING_STEPS: u32 = 8;
+const TOUCHING_STEP_SIZE: f32 = 0.05;
 /// A step on a stream is on the new row and three stored ones.
 const STREAM_ROWS: usize = 4;
 
@@ -29,7 +33,7 @@ impl<N: Number> Classifier<'_, N> {
         }
         match self.stage {
             Stage::Start(piece) => self.start(common, piece)?,
-            Stage::Check(row) => self.check_rows(common, row)?,
+            Stage::Check { row, wrong } => self.check_rows(common, row, wrong)?,
             Stage::Train if self.trainer.is_finished() => self.follow_stream(common)?,
             Stage::Train => {
                 self.step(common, None)?;
@@ -84,7 +88,7 @@ impl<N: Number> Classifier<'_, N> {
             self.trainer.finish();
             self.stage = match store.classes().len() {
                 1 => Stage::Train,
-                _ => Stage::Check(0),
+                _ => Stage::Check { row: 0, wrong: 0 },
             };
         }
         Ok(())
@@ -163,24 +167,45 @@ impl<N: Number> Classifier<'_, N> {
         Ok(strange == 0 && 2 * wrong < taught.len())
     }
 
-    /// Asks the network about a batch of examples from this `row` on, and sets it to train if one is wrong.
+    /// Asks the network about a batch of examples from this `row` on, and after the last sets it to train if any
+    /// were `wrong`.
     fn check_rows(
         &mut self,
         common: &Common<'_, N, Classes>,
         row: usize,
+        mut wrong: usize,
     ) -> Result<(), FieldError> {
         let Common { plan, store, .. } = common;
-        let is_right = !self.always_trains(plan) && self.mistakes(common, row, plan.batch)?.0 == 0;
-        self.stage = match row + plan.batch {
-            next if is_right && next < store.labels().len() => Stage::Check(next),
-            _ => Stage::Train,
+        let rows = store.labels().len();
+        wrong += match self.always_trains(plan) {
+            true => rows,
+            false => match self.mistakes(common, row, plan.batch)? {
+                (wrong, 0) => wrong,
+                // A row that is far from the class that it got lies in no overlap, but in a new place of its own.
+                _ => rows,
+            },
         };
-        if is_right || self.is_corrected(common)? {
+        let is_near = FEW_WRONG * wrong <= rows;
+        if is_near && row + plan.batch < rows {
+            self.stage = Stage::Check {
+                row: row + plan.batch,
+                wrong,
+            };
             return Ok(());
         }
-        if self.is_fine_tuning {
-            let (settings, calibrated) = (*self.trainer.settings(), self.trainer.answer_scale());
-            self.trainer.restart(fine_tuning(plan, settings))?;
+        self.stage = Stage::Train;
+        if wrong == 0 || self.is_corrected(common)? {
+            return Ok(());
+        }
+        if self.is_fine_tuning || is_near {
+            let (mut settings, calibrated) = (
+                fine_tuning(plan, *self.trainer.settings()),
+                self.trainer.answer_scale(),
+            );
+            if is_near {
+                (settings.steps, settings.step_size) = (TOUCHING_STEPS, TOUCHING_STEP_SIZE);
+            }
+            self.trainer.restart(settings)?;
             self.trainer.body.answer_scale = calibrated;
         } else {
             let counts = store.classes().iter().map(|class| class.examples as usize);
@@ -244,7 +269,7 @@ impl<N: Number> Classifier<'_, N> {
             |piece: usize| from_check(0).saturating_add(count.saturating_sub(piece).max(1) as u32);
         let present = match self.stage {
             Stage::Start(piece) => from_start(piece),
-            Stage::Check(row) => from_check(row),
+            Stage::Check { row, .. } => from_check(row),
             Stage::Train => has_network * self.trainer.steps_left(),
         };
         present.saturating_add(match self.unseen {

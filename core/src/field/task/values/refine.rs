@@ -9,13 +9,16 @@ use super::state::{Regressor, Values};
 use crate::error::Error;
 use crate::field::task::contract::Common;
 use crate::kernels::Number;
-use crate::math::{Draw, Key, SoftFloat, first_mut};
+use crate::math::{Draw, Key, SoftFloat, first_mut, pieces};
 use crate::pipeline::{Line, Output};
 
 /// A refinement's first ridge is 2³ times that of the first block, and grows without bound.
 const REFINING_LOG2: i32 = 3;
 /// How far the particles move in the first refinement, and in each step on a stream.
 const MOVES: [SoftFloat; 2] = [SoftFloat::from_f32(0.04), SoftFloat::from_f32(0.01)];
+/// But there they move at most this share of what could shift an estimate by half of its interval. Large heads
+/// would otherwise turn each move into a larger error.
+const REACH_LOG2: i32 = -6;
 /// A step on a stream is on the new row and seven stored ones.
 const STREAM_ROWS: usize = 8;
 /// A stream's ridge is this many times the square of the interval's half width, over the variance of the values.
@@ -185,7 +188,7 @@ impl<N: Number> Regressor<'_, N> {
             progress.unseen.saturating_sub(1),
             progress.steps.wrapping_add(1),
         );
-        let ridge = self.follow_intervals(common, newest)?;
+        let (ridge, reach) = self.follow_intervals(common, newest)?;
         if self.progress.misses >= MOST_MISSES {
             self.progress.surplus = 0;
             self.begin(&common.store);
@@ -201,20 +204,36 @@ impl<N: Number> Regressor<'_, N> {
             rows,
         );
         let block = Block::new(&mut [newest].into_iter().chain(others), self.bend(0));
-        self.correct(common, &block, ridge, MOVES[1])
+        self.correct(
+            common,
+            &block,
+            ridge,
+            MOVES[1].min(reach.shifted(REACH_LOG2)),
+        )
     }
 
     /// Widens each interval that misses a stream's `newest` row, and narrows the others by a ninth as much, so
-    /// that they come to hold nine rows in ten. Returns the ridge that suits errors of their size.
+    /// that they come to hold nine rows in ten. Returns the ridge that suits errors of their size, and the least
+    /// move of the particles that could shift an estimate by half of its interval.
     fn follow_intervals(
         &mut self,
         common: &Common<'_, N, Values>,
         newest: usize,
-    ) -> Result<SoftFloat, Error> {
-        let mut misses = [SoftFloat::ZERO; Output::MAX];
+    ) -> Result<(SoftFloat, SoftFloat), Error> {
+        let [mut misses, mut halves] = [[SoftFloat::ZERO; Output::MAX]; 2];
         self.each_error(common, newest, &mut |output, [_, error, _, half]| {
-            misses[output % Output::MAX] = error.abs() / half
+            (misses[output % Output::MAX], halves[output % Output::MAX]) =
+                (error.abs() / half, half);
         })?;
+        let reach = pieces(self.heads, self.trainer.body.shape.particles)
+            .zip(halves)
+            .map(|(heads, half)| {
+                half / heads.iter().fold(SoftFloat::ZERO, |sum, &head| {
+                    sum + SoftFloat::from_f32(head).abs()
+                })
+            })
+            .min()
+            .unwrap_or(SoftFloat::ZERO);
         let (rows, is_far) = (
             common.store.labels().len(),
             misses.iter().any(|own| own.log2() >= 1),
@@ -258,6 +277,9 @@ impl<N: Number> Regressor<'_, N> {
             noise = noise + band.relative_width(own.margin, center, spread);
         }
         let ridge = STREAM_RIDGE * noise / SoftFloat::from_count(self.outputs());
-        Ok(ridge.max(SoftFloat::ONE.shifted(-2)).min(STREAM_RIDGE))
+        Ok((
+            ridge.max(SoftFloat::ONE.shifted(-2)).min(STREAM_RIDGE),
+            reach,
+        ))
     }
 }

@@ -13,7 +13,7 @@ use crate::model::{ModelFile, Weights};
 use crate::runtime::memory::Memory;
 
 /// A few examples with many features that say much the same are fitted long before they are well told apart.
-const RECORDINGS_PATIENCE: u32 = 256;
+const RECORDINGS_PATIENCE: u32 = 512;
 /// With more features than the statistics, softer labels keep the network from resting on a few of them.
 const RICH_SMOOTHING: f32 = 0.1;
 

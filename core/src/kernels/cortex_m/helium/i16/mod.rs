@@ -22,6 +22,7 @@ macro_rules! each_quad {
 
 mod elementwise;
 mod product;
+mod signal;
 mod update;
 
 use core::mem::MaybeUninit;
@@ -30,6 +31,7 @@ pub use super::random::seed;
 pub use crate::kernels::cortex_m::detect::has_integer_helium as is_present;
 pub use elementwise::{chain, narrow, scale, score, tanh};
 pub use product::sum;
+pub use signal::Vectors;
 pub use update::{diffuse, drift, widen};
 
 pub const NAME: &str = "helium";

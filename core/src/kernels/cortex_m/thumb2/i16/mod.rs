@@ -4,6 +4,8 @@ mod elementwise;
 mod product;
 #[cfg(feature = "cortex-m-dsp")]
 mod signal;
+#[cfg(feature = "cortex-m-dsp")]
+mod sums;
 mod update;
 
 pub use crate::kernels::cortex_m::wrappers::{chain, follow, narrow, scale};
