@@ -66,8 +66,8 @@ impl WindowShape {
     /// use mfld::field::{Families, WindowShape};
     ///
     /// const BARE: WindowShape = WindowShape::new(6, 119);
-    /// assert_eq!(BARE.with_all_within::<i16>(400, 1000).families(), Families::ALL);
-    /// assert_eq!(BARE.with_all_within::<i16>(150, 1000).families(), Families::GENERAL);
+    /// assert_eq!(BARE.with_all_within::<i16>(400, 2000).families(), Families::ALL);
+    /// assert_eq!(BARE.with_all_within::<i16>(150, 2000).families(), Families::GENERAL);
     /// ```
     pub const fn with_all_within<N: Number>(self, inputs: usize, words: usize) -> Self {
         // Those that say most for their size come first.
