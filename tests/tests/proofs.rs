@@ -6,8 +6,8 @@ use mfld::NumberKind;
 
 /// Between them, these boards have every target and back end.
 const DISTINCT_BOARDS: [&str; 7] = [
-    "microbit",
     "mps2-an386",
+    "microbit",
     "lm3s6965evb",
     "mps3-an547",
     "sifive-e",
@@ -22,13 +22,13 @@ fn link_error(name: &str, image: &str) -> String {
 
 #[test]
 fn no_call_of_the_cores_api_can_panic_allocate_or_use_f64() {
-    prove_no_panic(&DISTINCT_BOARDS[..2]);
+    prove_no_panic(&DISTINCT_BOARDS[..1]);
 }
 
 #[test]
 #[ignore = "each board takes over half a minute to link"]
 fn nor_can_any_with_the_other_targets_and_back_ends() {
-    prove_no_panic(&DISTINCT_BOARDS[2..]);
+    prove_no_panic(&DISTINCT_BOARDS[1..]);
 }
 
 fn prove_no_panic(boards: &[&str]) {

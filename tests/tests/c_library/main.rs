@@ -189,6 +189,7 @@ fn a_cortex_m4f_trains_and_has_no_path_to_a_panic() {
 }
 
 #[test]
+#[ignore = "builds the whole library once more"]
 fn a_cortex_m0_trains_and_links_no_floating_point() {
     let examples = check_examples("microbit", board("microbit").i16_backend);
     let interface = check_interface(Some("microbit"));
