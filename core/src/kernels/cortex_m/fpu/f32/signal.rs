@@ -14,26 +14,14 @@ type Bin = [f32; 2];
 pub struct Fpu;
 
 /// Takes a reading's bits into the extremes, which are kept so that they sort as integers.
+#[rustfmt::skip]
 macro_rules! extremes {
     ($bits:literal) => {
         concat!(
-            "asrs r3, ",
-            $bits,
-            ", #31\n",
-            "eor ",
-            $bits,
-            ", ",
-            $bits,
-            ", r3, lsr #1\n",
-            "cmp ",
-            $bits,
-            ", r4\n it lt\n movlt r4, ",
-            $bits,
-            "\n",
-            "cmp ",
-            $bits,
-            ", r5\n it gt\n movgt r5, ",
-            $bits,
+            "asrs r3, ", $bits, ", #31\n",
+            "eor ", $bits, ", ", $bits, ", r3, lsr #1\n",
+            "cmp ", $bits, ", r4\n it lt\n movlt r4, ", $bits, "\n",
+            "cmp ", $bits, ", r5\n it gt\n movgt r5, ", $bits,
         )
     };
 }

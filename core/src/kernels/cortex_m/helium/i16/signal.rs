@@ -81,6 +81,31 @@ macro_rules! gather_twiddles {
     };
 }
 
+/// Lines that taper the four samples at r0 and the four at r1, and leave their sums and gaps. A widening load
+/// takes only a low register.
+#[rustfmt::skip]
+macro_rules! windowed {
+    ($sum:literal, $gap:literal, $twiddle:literal, $join:literal) => {
+        concat!(
+            "vldrh.s32 q4, [r0]\n",
+            "vldrh.s32 q5, [r1]\n",
+            "vadd.i32 ", $sum, ", q4, q5\n",
+            "vsub.i32 ", $gap, ", q4, q5\n",
+            "vshl.i32 ", $sum, ", ", $sum, ", #8\n",
+            "vshl.i32 ", $gap, ", ", $gap, ", #8\n",
+            "vadd.i32 ", $sum, ", ", $sum, ", {origin}\n",
+            "vshr.s32 q4, ", $sum, ", #2\n",
+            "vaddva.s32 r12, q4\n",
+            "vmulh.s32 q4, ", $gap, ", ", $twiddle, "\n",
+            "vmulh.s32 q5, ", $sum, ", ", $twiddle, "\n",
+            "vshr.s32 ", $sum, ", ", $sum, ", #1\n",
+            "vshr.s32 ", $gap, ", ", $gap, ", #1\n",
+            $join, " ", $sum, ", ", $sum, ", q4\n",
+            $join, " ", $gap, ", ", $gap, ", q5",
+        )
+    };
+}
+
 static LANES: [u32; 4] = [0, 1, 2, 3];
 
 impl<K: Signal<i16, IntegerSums>> Signal<i16, IntegerSums> for Vectors<K> {
@@ -147,79 +172,18 @@ impl<K: Signal<i16, IntegerSums>> Signal<i16, IntegerSums> for Vectors<K> {
         let offsets = [0, 4, half, half + 4];
         let (origin, mut total) = (late.first().map_or(0, |&own| i32::from(own) * -512), 0);
         for (turn, mirrored) in fft::MIRRORED.iter().step_by(2).take(len / 8).enumerate() {
-            macro_rules! windowed {
-                ($sum:literal, $gap:literal, $twiddle:literal, $join:literal) => {
-                    concat!(
-                        "vldrh.s32 q4, [{early}]\n vldrh.s32 q5, [{late}]\n",
-                        "vadd.i32 ",
-                        $sum,
-                        ", q4, q5\n vsub.i32 ",
-                        $gap,
-                        ", q4, q5\n",
-                        "vshl.i32 ",
-                        $sum,
-                        ", ",
-                        $sum,
-                        ", #8\n vshl.i32 ",
-                        $gap,
-                        ", ",
-                        $gap,
-                        ", #8\n",
-                        "vadd.i32 ",
-                        $sum,
-                        ", ",
-                        $sum,
-                        ", {origin}\n",
-                        "vshr.s32 q4, ",
-                        $sum,
-                        ", #2\n vaddva.s32 r12, q4\n",
-                        "vmulh.s32 q4, ",
-                        $gap,
-                        ", ",
-                        $twiddle,
-                        "\n vmulh.s32 q5, ",
-                        $sum,
-                        ", ",
-                        $twiddle,
-                        "\n",
-                        "vshr.s32 ",
-                        $sum,
-                        ", ",
-                        $sum,
-                        ", #1\n vshr.s32 ",
-                        $gap,
-                        ", ",
-                        $gap,
-                        ", #1\n",
-                        $join,
-                        " ",
-                        $sum,
-                        ", ",
-                        $sum,
-                        ", q4\n",
-                        $join,
-                        " ",
-                        $gap,
-                        ", ",
-                        $gap,
-                        ", q5",
-                    )
-                };
-            }
             // SAFETY: `step` has checked the lengths, and so the angles and the mirrored places.
             unsafe {
                 helium_asm!(
                     gather_twiddles!(),
                     windowed!("q0", "q1", "q6", "vadd.i32"),
-                    "add {early}, {len}; add {late}, {len}",
+                    "add r0, {len}; add r1, {len}",
                     windowed!("q2", "q3", "q7", "vsub.i32"),
                     "vldrw.u32 q7, [{offsets}]",
                     "vadd.i32 q4, q0, q2; vstrw.32 q4, [{group}, q7]; adds {group}, #8",
                     "vcadd.i32 q4, q1, q3, #270; vstrw.32 q4, [{group}, q7]; adds {group}, #8",
                     "vsub.i32 q4, q0, q2; vstrw.32 q4, [{group}, q7]; adds {group}, #8",
                     "vcadd.i32 q4, q1, q3, #90; vstrw.32 q4, [{group}, q7]",
-                    early = inout(reg) early.as_ptr().add(4 * turn) => _,
-                    late = inout(reg) late.as_ptr().add(4 * turn) => _,
                     group = inout(reg) values.as_mut_ptr().add(4 * (usize::from(*mirrored) >> places)) => _,
                     twiddles = in(reg) FIXED.quarter.as_ptr().add(4 * turn * step),
                     lanes = in(reg) &LANES,
@@ -227,6 +191,8 @@ impl<K: Signal<i16, IntegerSums>> Signal<i16, IntegerSums> for Vectors<K> {
                     step = in(reg) step,
                     len = in(reg) len,
                     origin = in(reg) origin,
+                    inout("r0") early.as_ptr().add(4 * turn) => _,
+                    inout("r1") late.as_ptr().add(4 * turn) => _,
                     inout("r12") total,
                 );
             }
