@@ -118,6 +118,41 @@ fn a_class_in_two_places_is_learned_by_the_dynamics() {
     }
 }
 
+/// The worst accuracy, in percent, of some learners that are taught `rows` which no straight border parts.
+fn worst_on_a_ring<N: Number>(rows: usize) -> usize {
+    let accuracy = |seed| {
+        let (mut learner, mut noise) = (learner::<N>(Plan::for_rows(2)), Noise::new(seed));
+        let mut example = || {
+            let readings: Vec<N> = noise.around([0.0; 2]);
+            let square: f32 = readings.iter().map(|own| own.to_f32(0).powi(2)).sum();
+            (readings, NAMES[usize::from(square > 13_900.0)])
+        };
+        for (readings, name) in (0..rows).map(|_| example()) {
+            learner.teach(name, &readings).unwrap();
+            learner.work().unwrap();
+        }
+        train(&mut learner);
+        let mut is_right = |(readings, name): &(Vec<N>, &str)| {
+            let best = learner.predict(readings).unwrap().best;
+            learner.name(best) == Some(name)
+        };
+        (0..200)
+            .map(|_| example())
+            .filter(|own| is_right(own))
+            .count()
+            / 2
+    };
+    (0..8).map(accuracy).min().unwrap()
+}
+
+#[test]
+fn a_start_that_fails_holds_back_neither_a_lesson_nor_a_stream() {
+    for rows in [64, 600] {
+        let worst = [worst_on_a_ring::<f32>(rows), worst_on_a_ring::<i16>(rows)];
+        assert!(worst.iter().all(|&own| own >= 80), "{rows}: {worst:?}");
+    }
+}
+
 fn follows_a_swap<N: Number>(rows: usize) {
     let (mut learner, mut noise) = (learner::<N>(Plan::for_rows(2)), Noise::new(6));
     let mut right = [0; 4];

@@ -214,7 +214,8 @@ impl<N: Number> Classifier<'_, N> {
             });
             self.trainer
                 .restart(settings(plan, store.labels().len()).weighing(fewest, most))?;
-            self.trainer.shake();
+            // Copies of a rule that fails hold the dynamics back, and can keep them at chance.
+            self.trainer.scatter();
         }
         Ok(())
     }
