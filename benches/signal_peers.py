@@ -61,7 +61,7 @@ def cycles(program: str, number: str, sizes: str, *others: str | Path) -> int:
 def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     cargo("build", "-pmfld-capi", "--profile=device", f"--target={TARGET}", "--features=cortex-m-fpu,cortex-m-dsp")
-    library, parts = [f"-I{ROOT}/capi/include", ROOT / f"target/{TARGET}/device/libmfld_capi.a"], cmsis()
+    library, parts = [f"-I{ROOT}/capi/include", f"{ROOT}/target/{TARGET}/device/libmfld_capi.a"], cmsis()
     for number in ("f32", "i16"):
         for name, (sizes, families, program, own) in JOBS.items():
             ours = cycles("library.c", number, f"{sizes} FAMILIES={families}", *library)

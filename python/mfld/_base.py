@@ -98,7 +98,8 @@ class Estimator(BaseEstimator):
         )
 
     def _keep_learning(self, examples: Floats, classes: Any = None, values: Any = None) -> None:
-        model, options = getattr(self, "_model", None), self._options(examples, None) | {"class_weight": "none"}
+        model = getattr(self, "_model", None)
+        options: dict[str, Any] = {**self._options(examples, None), "class_weight": "none"}
         self._adopt(keep_learning(model, aligned(examples), classes, values, options.get("false_alarms", 0), options))
 
     def _asked(self, X: ArrayLike) -> Floats:

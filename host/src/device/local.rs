@@ -102,6 +102,11 @@ pub(super) fn plan_for(model: &ModelFile) -> Plan {
     }
 }
 
+/// The centres of a detector that goes on from `model`.
+pub(super) fn centers_for(model: &ModelFile) -> usize {
+    plan_for(model).detecting().centers.max(model.centers())
+}
+
 /// What a board would hold after `model` was pushed to it, `lesson` taught, and all of it learned. The plan
 /// is a classifier's, unless the model has no network, stays at one class, and no board is named.
 pub fn teach<N: Number>(
@@ -116,8 +121,7 @@ pub fn teach<N: Number>(
     let rows = lesson.data.rows::<N>(&model.description)?;
     let examples = (0..rows.count()).map(|row| rows.row(row));
     if !model.has_network() && classes == 1 && sizing.board.is_none() {
-        let usual = plan_for(&model).detecting().centers.max(model.centers());
-        let plan = plan.with_centers(sizing.centers.unwrap_or(usual));
+        let plan = plan.with_centers(sizing.centers.unwrap_or(centers_for(&model)));
         // Each lesson is a state of its own, as after `Detector::begin_state`.
         if let Some(novelty) = model
             .novelty

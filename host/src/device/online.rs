@@ -5,7 +5,7 @@ use mfld::Number;
 use mfld::field::Plan;
 
 use super::blank::Blank;
-use super::local::{Pace, Sizing, learned, plan_for};
+use super::local::{Pace, Sizing, centers_for, learned, plan_for};
 use crate::dataset::{Array, Data, TaskKind};
 use crate::model::ModelFile;
 
@@ -46,6 +46,12 @@ pub fn keep_learning<N: Number>(
                 Some(model),
             )
         }
+        // Room for more centres at each part would make the result depend on how the stream was parted.
+        Start::Model(model) if task == TaskKind::Anomaly => (
+            model.description.clone(),
+            plan_for(model).with_centers(centers_for(model)),
+            Some(model),
+        ),
         Start::Model(model) => (
             model.description.clone(),
             Sizing::default().plan(model, classes)?,
