@@ -25,5 +25,9 @@ pub fn copied(examples: &Examples<'_>) -> PyResult<Array> {
             )));
         }
     };
-    Array::new(view.iter().copied().collect(), columns, window).map_err(exception)
+    let (values, _) = view
+        .as_standard_layout()
+        .into_owned()
+        .into_raw_vec_and_offset();
+    Array::new(values, columns, window).map_err(exception)
 }

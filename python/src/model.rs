@@ -9,6 +9,7 @@ use host::dataset::{Array, Rows, given_names};
 use host::export::{Format, Target, arduino, export};
 use host::model::ModelFile;
 use host::output::files::{self, Kind};
+use host::runtime::threads::ROWS_PER_THREAD;
 use host::{evaluate, with_number};
 use mfld::Number;
 use numpy::ndarray::{Array2, Array3};
@@ -108,18 +109,15 @@ impl Model {
     /// Each example's likeliest class, its probability of each class, and its strangeness.
     fn classify<'py>(&self, x: Examples<'py>, threads: NonZeroUsize) -> PyResult<Answers<'py>> {
         let (py, array, classes) = (x.py(), examples::copied(&x)?, self.0.classes().len());
-        let (mut nearest, mut each, mut strangeness) = (Vec::new(), Vec::new(), Vec::new());
-        let probabilities = work::detached(py, || {
-            with_number!(self.0.number, N => {
-                let rows = self.rows::<N>(array, threads)?;
-                evaluate::answer(&self.0.model(&mut Vec::new())?, &rows, |_, prediction| {
-                    let answer = prediction.answer();
-                    nearest.push(answer.best);
-                    strangeness.push(answer.strangeness);
-                    each.extend((0..=u8::MAX).take(classes).map(|own| prediction.probability(own)));
-                })?
+        let (nearest, probabilities, strangeness) = work::detached(py, || {
+            let answers = with_number!(self.0.number, N => {
+                self.ask::<N, _>(array, threads, |model, rows| evaluate::answers(model, rows, true))?
             });
-            Ok(Array2::from_shape_vec((nearest.len(), classes), each)?)
+            let nearest: Vec<u8> = answers.iter().map(|own| own.0.best).collect();
+            let strangeness: Vec<f32> = answers.iter().map(|own| own.0.strangeness).collect();
+            let each = answers.into_iter().flat_map(|own| own.1).collect();
+            let probabilities = Array2::from_shape_vec((nearest.len(), classes), each)?;
+            Ok((nearest, probabilities, strangeness))
         })?;
         Ok((
             nearest.into_pyarray(py),
@@ -137,7 +135,7 @@ impl Model {
         let (py, array) = (x.py(), examples::copied(&x)?);
         let (estimates, strangeness) = work::detached(py, || {
             let answers = with_number!(self.0.number, N => {
-                evaluate::estimate(&self.0, &self.rows::<N>(array, threads)?)?
+                self.ask::<N, _>(array, threads, evaluate::estimate)?
             });
             let each = answers.iter().flat_map(|(estimates, _)| estimates);
             let numbers = each.flat_map(|own| [own.value, own.low, own.high]);
@@ -153,12 +151,19 @@ impl Model {
 }
 
 impl Model {
-    fn rows<N: Number>(&self, array: Array, threads: NonZeroUsize) -> Result<Rows<N>> {
-        let description = &self.0.description;
-        let data = array.for_model(description)?;
-        match description.windowing {
-            Some(_) => work::on_threads(threads, || self.0.rows(&data)),
-            None => self.0.rows(&data),
+    /// What `ask` makes of the model's rows for `array`.
+    fn ask<N: Number, T: Send>(
+        &self,
+        array: Array,
+        threads: NonZeroUsize,
+        ask: fn(&ModelFile, &Rows<N>) -> Result<T>,
+    ) -> Result<T> {
+        let data = array.for_model(&self.0.description)?;
+        let work = || ask(&self.0, &self.0.rows(&data)?);
+        // A few rows of a table stay on this thread, and starting others would cost more than they do.
+        match self.0.description.windowing.is_some() || data.labels().len() > ROWS_PER_THREAD {
+            true => work::on_threads(threads, work),
+            false => work(),
         }
     }
 

@@ -5,7 +5,7 @@
 //! feed the model the very readings that it logged.
 
 use mfld::model::Unit;
-use mfld::{Number, NumberKind};
+use mfld::{MAX_READING, Number, NumberKind};
 
 use super::recordings::set::Recordings;
 use super::table::rows::Table;
@@ -126,8 +126,17 @@ pub fn readings<N: Number>(units: &[Unit], values: &[f64]) -> Vec<N> {
     values
         .iter()
         .zip(units.iter().cycle())
-        .map(|(&value, unit)| unit.reading(value))
+        .map(|(&value, unit)| reading(unit, value))
         .collect()
+}
+
+/// The bits of [`Unit::reading`]. That spares a chip the routines for doubles, and a PC has them.
+fn reading<N: Number>(unit: &Unit, value: f64) -> N {
+    let reading = ((value - unit.origin()) / unit.step()) as f32;
+    match reading.is_normal() && reading.abs() < MAX_READING {
+        true => N::from_f32(reading, 0),
+        false => unit.reading(value),
+    }
 }
 
 /// How far from the median the values lie, but for the farthest few, which may be glitches.

@@ -1,12 +1,14 @@
 //! What a model finds in a stream, and how that compares with a log's labels.
 
+use std::iter::repeat;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
 use mfld::field::{Event, Stream};
+use mfld::model::Unit;
 use mfld::{Model, Number};
 
-use crate::dataset::Log;
+use crate::dataset::{Log, units};
 
 /// The events that a board would give for a recording's rows, with the model's own hop or another.
 pub fn find<N: Number>(model: &Model<'_, N>, log: &Log, hop: Option<usize>) -> Result<Vec<Event>> {
@@ -23,8 +25,9 @@ pub fn find<N: Number>(model: &Model<'_, N>, log: &Log, hop: Option<usize>) -> R
         vec![N::default(); model.scratch_len()],
     );
     let (mut stream, mut events) = (Stream::new(shape, &mut memory)?, Vec::new());
-    for row in log.values.chunks(log.channels) {
-        events.extend(model.listen(&mut stream, row, &mut scratch)?);
+    let own = model.units.chain(repeat(Unit::IDENTITY)).take(log.channels);
+    for row in units::readings(&Vec::from_iter(own), &log.values).chunks(log.channels) {
+        events.extend(stream.push(row, |cut| model.judge(cut, &mut scratch))?);
     }
     while let Some(event) = stream.finish(|cut| model.judge(cut, &mut scratch))? {
         events.push(event);

@@ -6,10 +6,12 @@ pub mod events;
 mod quantities;
 
 use anyhow::Result;
-use mfld::{Model, Number, Prediction};
+use mfld::{Answer, Model, Number, Prediction};
+use rayon::prelude::*;
 
 use crate::dataset::Rows;
 use crate::model::ModelFile;
+use crate::runtime::threads::ROWS_PER_THREAD;
 pub use distrust::note_distrusted;
 pub use quantities::{Errors, estimate};
 
@@ -38,6 +40,39 @@ pub fn answer<N: Number>(
         each(row, model.classify(rows.row(row), &mut scratch)?);
         Ok(())
     })
+}
+
+/// Each row's answer and, if `all` are wanted, its probability of each class.
+pub fn answers<N: Number>(
+    file: &ModelFile,
+    rows: &Rows<N>,
+    all: bool,
+) -> Result<Vec<(Answer, Vec<f32>)>> {
+    let listed = if all { file.classes().len() } else { 0 };
+    for_each_row(file, rows, |model, row, scratch| {
+        let prediction = model.classify(row, scratch)?;
+        let each = (0..=u8::MAX)
+            .take(listed)
+            .map(|class| prediction.probability(class));
+        Ok((prediction.answer(), each.collect()))
+    })
+}
+
+/// What `ask` gives for each row. Many rows are shared among threads, each with its own scratch.
+fn for_each_row<N: Number, T: Send>(
+    file: &ModelFile,
+    rows: &Rows<N>,
+    ask: impl Fn(&Model<'_, N>, &[N], &mut [N]) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut memory = Vec::new();
+    let model = file.model::<N>(&mut memory)?;
+    let scratch = || vec![N::default(); model.scratch_len()];
+    let indices = (0..rows.count())
+        .into_par_iter()
+        .with_min_len(ROWS_PER_THREAD);
+    indices
+        .map_init(scratch, |scratch, row| ask(&model, rows.row(row), scratch))
+        .collect()
 }
 
 /// Mann and Whitney's count of the pairs in which a marked row scores above an unmarked one, and the

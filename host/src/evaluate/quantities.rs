@@ -8,14 +8,10 @@ use crate::model::ModelFile;
 
 /// Each row's estimates, and its strangeness.
 pub fn estimate<N: Number>(file: &ModelFile, rows: &Rows<N>) -> Result<Vec<(Vec<Estimate>, f32)>> {
-    let mut memory = Vec::new();
-    let model = file.model::<N>(&mut memory)?;
-    let mut scratch = vec![N::default(); model.scratch_len()];
-    let one = |row: usize| {
-        let estimates = model.estimate_readings(rows.row(row), &mut scratch)?;
+    super::for_each_row(file, rows, |model, row, scratch| {
+        let estimates = model.estimate_readings(row, scratch)?;
         Ok((estimates.iter().collect(), estimates.strangeness()))
-    };
-    (0..rows.count()).map(one).collect()
+    })
 }
 
 /// One output's true values, each beside its estimate.

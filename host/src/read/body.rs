@@ -1,10 +1,13 @@
 //! Tells the rows of data from what lies among and below them: comments, repeated headers, messages and totals.
 
+use rayon::prelude::*;
+
 use super::damage::{self, Inspector};
 use super::grid::{Grid, Row};
 use super::layout::Layout;
 use super::names::fold;
 use super::number;
+use crate::runtime::threads::ROWS_PER_THREAD;
 
 #[derive(Default)]
 pub struct Body {
@@ -39,7 +42,10 @@ impl Body {
             ..Self::default()
         };
         let (inspector, mut after_blank) = (inspector.as_ref(), false);
-        for (index, &row) in lines.iter().enumerate() {
+        let broken_cells: Vec<_> = (lines.par_iter().with_min_len(ROWS_PER_THREAD))
+            .map(|&row| inspector?.broken_cell(row))
+            .collect();
+        for (index, (&row, broken)) in lines.iter().zip(broken_cells).enumerate() {
             after_blank |= row.after_blank;
             // A board that restarts, or files joined end to end, repeat the lines at the top.
             let same = |&above: &Row| {
@@ -62,7 +68,6 @@ impl Body {
             } else {
                 let mut row = row;
                 row.after_blank = std::mem::take(&mut after_blank);
-                let broken = inspector.and_then(|inspector| inspector.broken_cell(row));
                 if fits && broken.is_none() {
                     body.rows.push(row);
                     continue;

@@ -72,14 +72,15 @@ fn split(grid: &mut Grid, text: &str) -> Result<()> {
 
 /// Refuses a file past the limits before any of it is stored.
 fn check_size(grid: &Grid, text: &str) -> Result<()> {
-    let (mut rows, mut cells, mut previous) = (0, 0, b'\n');
-    for byte in text.bytes().chain([b'\n']) {
-        let ends_row = byte == b'\n' && previous != b'\n';
-        let padding = byte == b' ' && matches!(previous, b' ' | b'\n');
-        rows += usize::from(ends_row);
-        cells += usize::from(ends_row || (byte == grid.delimiter && !padding));
-        previous = byte;
+    let (text, mut rows, mut cells) = (text.trim_matches([' ', '\n']).as_bytes(), 1_u32, 1_u32);
+    // With no branch and no state but the sums, it takes many bytes at a time.
+    for (&previous, &byte) in text.iter().zip(text.get(1..).unwrap_or_default()) {
+        let ends_row = (byte == b'\n') & (previous != b'\n');
+        let padding = (byte == b' ') & ((previous == b' ') | (previous == b'\n'));
+        rows += u32::from(ends_row);
+        cells += u32::from(ends_row | ((byte == grid.delimiter) & !padding));
     }
+    let (rows, cells) = (rows as usize, cells as usize);
     // One row may be a header.
     ensure!(
         rows <= MAX_ROWS + 1,

@@ -34,9 +34,19 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 pub fn is_number(cell: &str) -> bool {
-    parse(cell, Decimal::Point)
-        .or_else(|| parse(cell, Decimal::Comma))
-        .is_some()
+    // Each cell of a recording is asked, and most show it without being worked out.
+    let digits = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
+    let whole = digits
+        .iter()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
+    let is_plain = match &digits[whole..] {
+        [] => true,
+        [mark, fraction @ ..] => *mark == b'.' && fraction.iter().all(u8::is_ascii_digit),
+    };
+    (is_plain && whole > 0)
+        || parse(cell, Decimal::Point).is_some()
+        || parse(cell, Decimal::Comma).is_some()
 }
 
 /// The value of a cell under one decimal mark. It is infinite if it overflows, and never NaN.

@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use rayon::prelude::*;
 
 use super::body::Body;
 use super::damage::Inspector;
@@ -17,6 +18,7 @@ use super::options::{Decimal, ReadOptions};
 use super::{delimited, foreign, workbook};
 use crate::error::{Parameter, Problem};
 use crate::output::text::{counted, quoted};
+use crate::runtime::threads::ROWS_PER_THREAD;
 
 /// What a file holds, which decides whether a broken first or last line is a fault.
 #[derive(Clone, Copy, PartialEq)]
@@ -223,19 +225,23 @@ impl Sheet {
 
     /// The given columns of every row, row after row, with NaN for a missing cell.
     pub fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>, Problem> {
-        let mut values = Vec::with_capacity(self.rows.len() * columns.len());
-        for &row in &self.rows {
-            for &column in columns {
-                let cell = self.grid.cell(row, column);
-                values.push(match self.value(cell) {
-                    Some(value) if self.codes.contains(&value) => f64::NAN,
-                    Some(value) if value.abs() <= MAX_MAGNITUDE => value,
-                    None if number::is_missing(cell) => f64::NAN,
-                    _ => return Err(self.fault(row, column)),
-                });
-            }
-        }
-        Ok(values)
+        let mut values = vec![0.0; self.rows.len() * columns.len()];
+        let rows = values.par_chunks_mut(columns.len().max(1)).zip(&self.rows);
+        let fault = rows
+            .with_min_len(ROWS_PER_THREAD)
+            .find_map_first(|(values, &row)| {
+                for (place, &column) in values.iter_mut().zip(columns) {
+                    let cell = self.grid.cell(row, column);
+                    *place = match self.value(cell) {
+                        Some(value) if self.codes.contains(&value) => f64::NAN,
+                        Some(value) if value.abs() <= MAX_MAGNITUDE => value,
+                        None if number::is_missing(cell) => f64::NAN,
+                        _ => return Some((row, column)),
+                    };
+                }
+                None
+            });
+        fault.map_or(Ok(values), |(row, column)| Err(self.fault(row, column)))
     }
 
     /// Why a cell cannot be read as a number.

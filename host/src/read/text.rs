@@ -67,6 +67,9 @@ pub fn read(
         text.into()
     };
     let text = composed(&text);
+    if !text.contains('\r') {
+        return Ok((text.into_owned(), encoding));
+    }
     // CR CR LF is what a CRLF becomes when Windows writes it in text mode.
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
     Ok((text.replace('\r', "\n"), encoding))

@@ -14,6 +14,9 @@ const WORK_PER_THREAD: usize = 2_000_000;
 /// What tanh and the head cost for each activation, in multiply-adds.
 const ACTIVATION_COST: usize = 16;
 
+/// The fewest rows that it pays a thread to read or to answer.
+pub const ROWS_PER_THREAD: usize = 2048;
+
 /// `most`, or else the number of cores.
 pub fn limit(most: Option<NonZeroUsize>) -> usize {
     most.or_else(|| thread::available_parallelism().ok())

@@ -126,6 +126,8 @@ proptest! {
         let (unit, value) = (Unit::new(origin, f64::from(power).exp2()), offset + if is_near { origin } else { 0.0 });
         prop_assert_eq!(unit.reading::<f32>(value), reading_in_doubles::<f32>(unit, value));
         prop_assert_eq!(unit.reading::<i16>(value), reading_in_doubles::<i16>(unit, value));
+        prop_assert_eq!(host::dataset::units::readings::<f32>(&[unit], &[value]), [unit.reading::<f32>(value)]);
+        prop_assert_eq!(host::dataset::units::readings::<i16>(&[unit], &[value]), [unit.reading::<i16>(value)]);
         prop_assert_eq!(unit.reading::<f32>(value as f32), reading_in_doubles::<f32>(unit, (value as f32).into()));
         prop_assert_eq!(unit.reading::<i16>(value as i32), reading_in_doubles::<i16>(unit, (value as i32).into()));
     }

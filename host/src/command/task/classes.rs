@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use anyhow::Result;
 use console::{Alignment, measure_text_width, pad_str};
-use mfld::{Answer, Number};
+use mfld::Number;
 use serde_json::{Value, json};
 
 use super::presentation::Presentation;
@@ -63,24 +63,13 @@ impl Presentation for Classes {
     }
 
     fn print_answers<N: Number>(model: &ModelFile, rows: &Rows<N>, all: bool) -> Result<()> {
-        report::print_answers(model.classes(), all, answers(model, rows, all)?, None)
+        report::print_answers(
+            model.classes(),
+            all,
+            evaluate::answers(model, rows, all)?,
+            None,
+        )
     }
-}
-
-/// Each row's answer and, if the user wants `all`, its probability of each class.
-pub fn answers<N: Number>(
-    model: &ModelFile,
-    rows: &Rows<N>,
-    all: bool,
-) -> Result<Vec<(Answer, Vec<f32>)>> {
-    let (mut answers, listed) = (Vec::new(), if all { model.classes().len() } else { 0 });
-    evaluate::answer(&model.model(&mut Vec::new())?, rows, |_, prediction| {
-        let each = (0..=u8::MAX)
-            .take(listed)
-            .map(|class| prediction.probability(class));
-        answers.push((prediction.answer(), each.collect()));
-    })?;
-    Ok(answers)
 }
 
 /// The confusion matrix and then a summary, which starts with `title`.

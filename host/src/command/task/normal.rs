@@ -4,12 +4,10 @@ use anyhow::Result;
 use mfld::{Answer, Number};
 use serde_json::{Value, json};
 
-use super::classes;
 use super::presentation::Presentation;
 use crate::command::report;
 use crate::dataset::Rows;
-use crate::evaluate::Evaluation;
-use crate::evaluate::drift;
+use crate::evaluate::{self, Evaluation, drift};
 use crate::fit::{Classes, Normal};
 use crate::model::ModelFile;
 use crate::output::text::counted;
@@ -74,7 +72,7 @@ impl Presentation for Normal {
     }
 
     fn print_answers<N: Number>(model: &ModelFile, rows: &Rows<N>, all: bool) -> Result<()> {
-        let (answers, mut memory) = (classes::answers(model, rows, all)?, Vec::new());
+        let (answers, mut memory) = (evaluate::answers(model, rows, all)?, Vec::new());
         let loaded = model.model(&mut memory)?;
         let cause = |(row, (answer, _)): (usize, &(Answer, _))| {
             let input = loaded
