@@ -35,25 +35,27 @@ const fn long_division(mut rest: u32, whole: u32) -> u32 {
 pub const fn quotient(part: u32, whole: u32, bits: i32) -> u32 {
     let mut quotient = divide(part, whole);
     let (mut rest, mut left) = (part - quotient * whole, bits as u32);
-    // As many bits at once as the remainder has room for. A Cortex-M0 divides bit by bit anyway.
-    let room = if cfg!(armv6m) {
-        1
-    } else {
-        (whole - 1).leading_zeros()
-    };
+    // By the top 18 bits of both, a digit of 14 is at most 1 short. A Cortex-M0 divides bit by bit anyway.
+    let cut = 14_u32.saturating_sub(whole.leading_zeros());
     while left > 0 {
-        let step = if left < room { left } else { room };
-        rest = rest.wrapping_shl(step);
-        let digit = if cfg!(armv6m) {
-            (rest >= whole) as u32
+        let step = if cfg!(armv6m) {
+            1
+        } else if left < 14 {
+            left
         } else {
-            divide(rest, whole)
+            14
         };
-        (quotient, rest, left) = (
-            quotient.wrapping_shl(step) + digit,
-            rest - digit * whole,
-            left - step,
-        );
+        let digit = if cfg!(armv6m) {
+            0
+        } else {
+            divide(rest >> cut << step, (whole >> cut) + (cut > 0) as u32)
+        };
+        rest = (rest << step).wrapping_sub(digit.wrapping_mul(whole));
+        let is_short = rest >= whole;
+        if is_short {
+            rest -= whole;
+        }
+        (quotient, left) = ((quotient << step) + digit + is_short as u32, left - step);
     }
     quotient
 }
@@ -69,9 +71,18 @@ mod tests {
         for part in some().chain([0]) {
             for whole in some() {
                 assert_eq!(long_division(part, whole), part / whole);
-                let exact = (u64::from(part) << 14) / u64::from(whole);
-                if whole <= 1 << 31 && exact <= u32::MAX.into() {
-                    assert_eq!(quotient(part, whole, 14), exact as u32);
+                // One under the whole leaves the largest remainder.
+                for (part, bits) in [
+                    (part, 3),
+                    (part, 14),
+                    (part, 16),
+                    (whole - 1, 14),
+                    (whole - 1, 31),
+                ] {
+                    let exact = (u64::from(part) << bits) / u64::from(whole);
+                    if whole <= 1 << 31 && exact <= u32::MAX.into() {
+                        assert_eq!(quotient(part, whole, bits), exact as u32);
+                    }
                 }
             }
         }

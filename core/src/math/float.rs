@@ -189,9 +189,14 @@ impl Arithmetic for f32 {
         let (mut sum, mut done) = (0.0, 0);
         // Four gaps at once keep the FPU from waiting for each product.
         if !cfg!(for_size) {
-            let fours = [readings, center, weights].map(|own| own.as_chunks::<4>().0);
-            for ((readings, center), weights) in fours[0].iter().zip(fours[1]).zip(fours[2]) {
-                let gaps = [0, 1, 2, 3].map(|at| Self::gap(readings[at], center[at], weights[at]));
+            let pairs = readings
+                .as_chunks::<4>()
+                .0
+                .iter()
+                .zip(center.as_chunks::<4>().0);
+            for ((readings, center), weights) in pairs.zip(weights.as_chunks::<4>().0) {
+                let gap = |at: usize| Self::gap(readings[at], center[at], weights[at]);
+                let gaps = [gap(0), gap(1), gap(2), gap(3)];
                 (sum, done) = (gaps.into_iter().fold(sum, Wide::plus_square), done + 4);
                 // Floats that are not negative are ordered like their bits.
                 if sum.to_bits() > enough.to_bits() {

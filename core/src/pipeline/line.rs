@@ -4,11 +4,13 @@
 //! are, before the scaler's clip and rounding. It also knows the span of each input that was learned, and
 //! a row's interval widens with its distance from those.
 
+use core::ops::{Add, Mul, Sub};
+
 use bytemuck::{Pod, Zeroable};
 
 use super::output::{Estimate, Output};
 use crate::kernels::Number;
-use crate::math::{SoftFloat, all, pieces, pieces_mut};
+use crate::math::{NumberKind, SoftFloat, all, pieces, pieces_mut};
 
 /// The numbers of an input's [`terms`](Line::terms) that come before its slopes.
 pub const SPAN_TERMS: usize = 2;
@@ -64,6 +66,41 @@ pub struct Place {
     excess: SoftFloat,
 }
 
+/// What a [`Place`] is summed in.
+trait Float: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+    const ZERO: Self;
+    const ONE: Self;
+    fn of(value: f32) -> Self;
+    /// Its size, if that is 1 or more.
+    fn size_from_one(self) -> Option<Self>;
+}
+
+impl Float for f32 {
+    const ZERO: Self = 0.0;
+    const ONE: Self = 1.0;
+
+    fn of(value: f32) -> Self {
+        value
+    }
+
+    fn size_from_one(self) -> Option<Self> {
+        Some(self.abs()).filter(|&size| size >= 1.0)
+    }
+}
+
+impl Float for SoftFloat {
+    const ZERO: Self = Self::ZERO;
+    const ONE: Self = Self::ONE;
+
+    fn of(value: f32) -> Self {
+        Self::from_f32(value)
+    }
+
+    fn size_from_one(self) -> Option<Self> {
+        (self.log2() >= 0).then(|| self.abs())
+    }
+}
+
 impl Line<'_> {
     /// That of a model which has none.
     pub const NONE: Self = Self {
@@ -82,25 +119,40 @@ impl Line<'_> {
 
     #[inline(never)]
     pub(crate) fn place<N: Number>(&self, readings: &[N], output: usize) -> Place {
-        let [mut rise, mut squares, mut excess] = [SoftFloat::ZERO; 3];
-        for (terms, reading) in pieces(self.terms, SPAN_TERMS + self.bands.len()).zip(readings) {
-            if let [middle, gain, slopes @ ..] = terms
-                && let Some(&slope) = slopes.get(output)
-            {
-                let offset = reading.to_soft_float() - SoftFloat::from_f32(*middle);
-                let reach = (offset * SoftFloat::from_f32(*gain)).abs();
-                rise = rise + offset * SoftFloat::from_f32(slope);
-                squares = squares + reach * reach;
-                if reach.log2() >= 0 {
-                    excess = excess + reach - SoftFloat::ONE;
-                }
-            }
-        }
+        // An `f32` model has floats at hand, which serve unless they overflow.
+        let floats = bytemuck::try_cast_slice(readings)
+            .ok()
+            .filter(|_| N::KIND == NumberKind::F32);
+        let sums = floats.map(|own| self.sums::<f32>(own.iter().copied(), output));
+        let [rise, squares, excess] = match sums {
+            Some(sums) if sums.into_iter().all(is_finite) => sums.map(SoftFloat::from_f32),
+            _ => self.sums(readings.iter().map(|own| own.to_soft_float()), output),
+        };
         Place {
             rise,
             squares,
             excess,
         }
+    }
+
+    /// The fields of a [`Place`].
+    #[inline(always)]
+    fn sums<F: Float>(&self, readings: impl Iterator<Item = F>, output: usize) -> [F; 3] {
+        let [mut rise, mut squares, mut excess] = [F::ZERO; 3];
+        for (terms, reading) in pieces(self.terms, SPAN_TERMS + self.bands.len()).zip(readings) {
+            if let [middle, gain, slopes @ ..] = terms
+                && let Some(&slope) = slopes.get(output)
+            {
+                let offset = reading - F::of(*middle);
+                let reach = offset * F::of(*gain);
+                rise = rise + offset * F::of(slope);
+                squares = squares + reach * reach;
+                if let Some(size) = reach.size_from_one() {
+                    excess = excess + size - F::ONE;
+                }
+            }
+        }
+        [rise, squares, excess]
     }
 
     /// Widens the spans in `terms` to hold some `rows` of readings, and makes up for it in the `outputs`. A span

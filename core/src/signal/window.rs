@@ -71,34 +71,53 @@ impl<'a, N: Number> Window<'a, N> {
 
     /// Takes one reading of each channel. A window's last row gives its features, and the row after it
     /// starts the next window.
+    #[inline]
     pub fn push(&mut self, mut readings: &[N]) -> Result<Option<&[N]>, Error> {
         Quantity::Channels.equal(readings.len(), self.extractor.size.channels)?;
-        if self.defer(readings) {
+        if !self.defer(readings) {
+            return self.push_rows(&mut readings);
+        }
+        if self.free as usize + readings.len() <= self.limit as usize {
             return Ok(None);
         }
-        self.push_rows(&mut readings)
+        self.push_waiting()
+    }
+
+    #[inline(never)]
+    fn push_waiting(&mut self) -> Result<Option<&[N]>, Error> {
+        let is_whole = self.catch_up()?;
+        Ok(self.make_room(is_whole))
     }
 
     /// Takes whole rows off the front of `readings`, up to the end of the window. The features are
     /// those of [`push`](Self::push), for less work a row.
     pub fn push_rows(&mut self, readings: &mut &[N]) -> Result<Option<&[N]>, Error> {
-        let idle = self.extractor.idle();
-        if self.free as usize > idle.start {
+        if self.free as usize > self.extractor.idle().start {
             self.catch_up()?;
         }
         (self.free, self.limit) = (0, 0);
         let is_whole = self.extractor.add(self.memory, readings)?;
-        let Extractor {
-            seen, rows, size, ..
-        } = self.extractor;
-        let before_last = (rows - seen - 1).min(MAX_DEFERRED) * size.channels;
-        let len = idle.len().min(MAX_DEFERRED).min(before_last);
-        (self.free, self.limit) = (idle.start as u32, (idle.start + len) as u32);
-        Ok(is_whole.then(|| self.extractor.features(self.memory)))
+        Ok(self.make_room(is_whole))
     }
 
-    /// Sets a sound row aside, unless it is the window's last or there is no room. Handing rows to the
-    /// families costs much the same for one as for many.
+    /// Lets rows wait up to the window's end, and gives its features if it `is_whole`.
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline(always))]
+    fn make_room(&mut self, is_whole: bool) -> Option<&[N]> {
+        let (
+            Extractor {
+                seen, rows, size, ..
+            },
+            idle,
+        ) = (&self.extractor, self.extractor.idle());
+        let left = (rows - seen).min(MAX_DEFERRED) * size.channels;
+        let len = idle.len().min(MAX_DEFERRED).min(left);
+        (self.free, self.limit) = (idle.start as u32, (idle.start + len) as u32);
+        is_whole.then(|| self.extractor.features(self.memory))
+    }
+
+    /// Sets a sound row aside, if there is room. Handing rows to the families costs much the same for one
+    /// as for many.
     #[inline(always)]
     fn defer(&mut self, readings: &[N]) -> bool {
         let (start, end) = (self.free as usize, self.free as usize + readings.len());
@@ -116,15 +135,24 @@ impl<'a, N: Number> Window<'a, N> {
         true
     }
 
+    /// Adds the rows that wait, and says whether they ended the window.
     #[inline(never)]
-    fn catch_up(&mut self) -> Result<(), Error> {
+    fn catch_up(&mut self) -> Result<bool, Error> {
+        let start = self.extractor.idle().start;
+        let len = (self.free as usize).saturating_sub(start);
+        if self.extractor.frames.is_none()
+            && let Some((own, waiting)) = self.memory.split_at_mut_checked(self.extractor.words)
+        {
+            return self.extractor.add(own, &mut first(numbers(waiting), len));
+        }
+        // They lie where a frame is transformed.
         let mut room = [N::ZERO; MAX_DEFERRED];
-        let waiting = numbers(self.memory)
-            .get(self.extractor.idle().start..self.free as usize)
-            .unwrap_or_default();
-        let readings = first_mut(&mut room, waiting.len());
-        copy(waiting, readings);
-        self.extractor.add(self.memory, &mut &*readings).map(drop)
+        let readings = first_mut(&mut room, len);
+        copy(
+            numbers(self.memory).get(start..).unwrap_or_default(),
+            readings,
+        );
+        self.extractor.add(self.memory, &mut &*readings)
     }
 }
 

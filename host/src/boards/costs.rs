@@ -18,26 +18,26 @@ pub struct Price {
 impl Price {
     /// A window with no family, and the network's code.
     pub const fn base(number: NumberKind) -> Self {
-        Self::by(number, [(7968, 3), (5412, 0)])
+        Self::by(number, [(8196, 3), (6420, 0)])
     }
 
     /// The frames and their transform, which the families that take spectra share.
     pub const fn spectra(number: NumberKind) -> Self {
-        Self::by(number, [(3324, 80), (3132, 71)])
+        Self::by(number, [(3328, 80), (3132, 71)])
     }
 
     pub const fn of(family: Family, number: NumberKind) -> Self {
         Self::by(
             number,
             match family {
-                Family::Statistics => [(1496, 32), (1184, 26)],
-                Family::Bands => [(688, 20), (696, 24)],
+                Family::Statistics => [(1492, 30), (1228, 24)],
+                Family::Bands => [(692, 20), (692, 24)],
                 Family::Spectrogram => [(1264, 36), (1232, 41)],
-                Family::Ladder => [(1976, 144), (2036, 180)],
-                Family::Shape => [(688, 18), (672, 20)],
+                Family::Ladder => [(1976, 144), (2036, 178)],
+                Family::Shape => [(692, 18), (672, 18)],
                 Family::Pairs => [(1028, 63), (1040, 73)],
-                Family::Words => [(2056, 47), (2836, 45)],
-                _ => [(884, 28), (1064, 51)],
+                Family::Words => [(2056, 47), (2084, 45)],
+                _ => [(884, 28), (1060, 51)],
             },
         )
     }
