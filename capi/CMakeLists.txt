@@ -43,6 +43,7 @@ add_custom_target(mfld_cargo ALL
     COMMAND "${CMAKE_COMMAND}" -E env ${environment}
             "${CARGO}" build --package mfld-capi --profile ${MFLD_PROFILE} --target-dir "${MFLD_CARGO_DIR}"
             "--features=${MFLD_FEATURES}" $<$<BOOL:${MFLD_RUST_TARGET}>:--target=${MFLD_RUST_TARGET}>
+            "$<$<CONFIG:MinSizeRel>:--config=profile.${MFLD_PROFILE}.opt-level='s'>"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     BYPRODUCTS "${library}"
     COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)

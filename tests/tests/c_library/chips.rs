@@ -119,3 +119,39 @@ fn the_embassy_example_builds_for_the_nrf52840() {
         .arg(workspace().join("target/embassy"))
         .succeeds();
 }
+
+#[test]
+#[ignore = "builds the whole library once more"]
+fn a_build_for_size_learns_in_105_kilobytes() {
+    let build = TempDir::new().unwrap();
+    let run = |program: &Path, line: &str| {
+        let mut command = Command::new(program);
+        command.current_dir(&build).words(line);
+        command
+    };
+    let cmake = Path::new("cmake");
+    run(
+        cmake,
+        "-B . -DBOARD=mps2-an386 -DCMAKE_BUILD_TYPE=MinSizeRel -S",
+    )
+    .arg(workspace().join("capi/example"))
+    .succeeds();
+    run(cmake, "--build . --target learn").succeeds();
+    let sizes = text(
+        &run(Path::new("arm-none-eabi-size"), "learn")
+            .succeeds()
+            .stdout,
+    );
+    let flash = sizes
+        .split_whitespace()
+        .find_map(|word| word.parse::<u32>().ok());
+    assert!(flash.is_some_and(|bytes| bytes < 105_000), "{sizes}");
+    let options = "-M mps2-an386 -display none -monitor none -serial null -nic none -semihosting -kernel learn";
+    let printed = run(&find_qemu("qemu-system-arm").unwrap(), options)
+        .succeeds()
+        .stdout;
+    assert_eq!(
+        text(&printed),
+        "fan: fan\npump: pump\ndrill: none of these\n"
+    );
+}
