@@ -190,12 +190,8 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
     /// Takes any number of whole rows of readings. If some are refused, the rest still count.
     #[inline(never)]
     pub fn feed(&mut self, readings: &[N]) -> Result<(), FieldError> {
-        let (columns, mut outcome) = (self.row.len(), Ok(()));
-        Quantity::Inputs.equal(
-            readings.len(),
-            divide(readings.len() as u32, columns as u32) as usize * columns,
-        )?;
-        for row in pieces(readings, columns) {
+        let mut outcome = Ok(());
+        for row in whole_rows(readings, self.row.len())? {
             let taken = (self.take)(&mut self.senses, self.follower.as_mut(), Some(row));
             self.senses.rows += u64::from(taken != Err(Error::Reading.into()));
             outcome = outcome.and(taken);
@@ -205,12 +201,8 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
 
     /// The same for values in the units of a factory model's training files.
     pub fn feed_values(&mut self, values: &[impl Value]) -> Result<(), FieldError> {
-        let (columns, mut outcome) = (self.row.len(), Ok(()));
-        Quantity::Inputs.equal(
-            values.len(),
-            divide(values.len() as u32, columns as u32) as usize * columns,
-        )?;
-        for values in pieces(values, columns) {
+        let mut outcome = Ok(());
+        for values in whole_rows(values, self.row.len())? {
             let taken = self
                 .senses
                 .learner
@@ -292,6 +284,14 @@ impl<'a, N: Number, T: Task, K: Keeper> Sensor<'a, N, T, K> {
         self.is_due |= self.senses.lesson.is_none();
         &mut self.senses.learner
     }
+}
+
+/// The rows in `cells`, unless the last is cut short.
+#[inline(always)]
+fn whole_rows<C>(cells: &[C], columns: usize) -> Result<impl Iterator<Item = &[C]>, Error> {
+    let rows = divide(cells.len() as u32, columns as u32) as usize;
+    Quantity::Inputs.equal(cells.len(), rows * columns)?;
+    Ok(pieces(cells, columns))
 }
 
 impl<N: Number, T: Task, K> fmt::Debug for Sensor<'_, N, T, K> {

@@ -199,12 +199,7 @@ impl<N: Number> Regressor<'_, N> {
             SoftFloat::from_count(held.len()),
             self.trainer.body.shape.particles,
         );
-        let Some((own, band)) = self
-            .own
-            .outputs
-            .get_mut(output)
-            .zip(self.own.bands.get_mut(output))
-        else {
+        let Some((own, band)) = self.own.get_mut(output) else {
             return;
         };
         let (first_band, mut margin) = (*band, SoftFloat::from_f32(band.fit(held)));

@@ -251,12 +251,7 @@ impl<N: Number> Regressor<'_, N> {
                 ),
                 self.value(newest, output),
             );
-            let Some((own, band)) = self
-                .own
-                .outputs
-                .get_mut(output)
-                .zip(self.own.bands.get_mut(output))
-            else {
+            let Some((own, band)) = self.own.get_mut(output) else {
                 break;
             };
             let factor = SoftFloat::ONE

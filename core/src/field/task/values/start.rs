@@ -106,12 +106,7 @@ impl<N: Number> Regressor<'_, N> {
                 Band::of(&|row| self.value(row, output), rows),
                 Output::fit(self.column(rows, output)),
             );
-            if let Some((own, place)) = self
-                .own
-                .outputs
-                .get_mut(output)
-                .zip(self.own.bands.get_mut(output))
-            {
+            if let Some((own, place)) = self.own.get_mut(output) {
                 // Until errors have been measured, an interval holds most of the values themselves.
                 let margin = SoftFloat::from_f32(all.spread)
                     .shifted(1)

@@ -66,6 +66,11 @@ impl<'a> Meaning<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn get_mut(&mut self, output: usize) -> Option<(&mut Output, &mut Band)> {
+        self.outputs.get_mut(output).zip(self.bands.get_mut(output))
+    }
+
     pub fn copy_from(&mut self, other: &Meaning<'_>) {
         copy(other.outputs, self.outputs);
         copy(other.bands, self.bands);
